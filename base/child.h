@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: 0BSD
+/* The one module that forks, applies deadlines and reaps. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+enum child_kind {
+	/* Signal handlers and the mask are reset. */
+	CHILD_PLAIN,
+	/* The same, and no terminal, no standard streams, no core dump; it dies with its parent. */
+	CHILD_THROWAWAY,
+	/* Handlers are reset, but ignored and blocked signals stay so, as if heptad were not there.
+	 */
+	CHILD_SUBJECT,
+};
+
+struct child_end {
+	int status; /* as from waitpid() */
+	bool timed_out;
+};
+
+enum { CHILD_NO_DEADLINE = -1 };
+
+/* Forks. Returns 0 in the child, which must leave by _exit() or exec. */
+pid_t child_fork(enum child_kind kind, struct error *err);
+/* A CHILD_PLAIN from a raw clone with CLONE_* `flags`. libc is not told, so in the child its cached
+ * thread id is stale: raise(), abort() and the pthread functions must not be used there. */
+pid_t child_clone(unsigned long flags, struct error *err);
+
+/* Reaps the child. At the deadline it is killed first, with the process group that it leads. */
+int child_wait(pid_t pid, int timeout_ms, struct child_end *out, struct error *err);
+/* Kills the child and the process group that it leads, and reaps it. */
+void child_kill(pid_t pid);
+
+/* Runs job(context, result) in a CHILD_THROWAWAY. The `size` bytes at `result` are shared, so what
+ * the job stored comes back even if it was then killed. Only a failure to fork is an error. */
+int child_call(void (*job)(const void *context, void *result), const void *context, void *result,
+	       size_t size, int timeout_ms, struct child_end *out, struct error *err);
+
+/* A wait status as a shell gives it: the exit code, or 128 + the signal. */
+int child_exit_code(int status);
