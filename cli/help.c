@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: 0BSD
+/* --help, written from the command tables. */
+#include "cli/help.h"
+
+#include "base/alloc.h"
+#include "cli/print.h"
+
+static void print_lines(const char *heading, const char *prefix, const char *text)
+{
+	auto_strlist struct strlist lines = { 0 };
+
+	print_line(stdout, INK_BOLD, "%s", heading);
+	strlist_split(&lines, text, "\n");
+	for (size_t i = 0; i < lines.count; i++)
+		print_line(stdout, INK_PLAIN, "  %s%s", prefix, lines.items[i]);
+	print_blank(stdout);
+}
+
+static void print_commands(void)
+{
+	print_line(stdout, INK_BOLD, "Commands:");
+	for (size_t i = 0; i < 13; i++)
+		if (commands[i])
+			print_line(stdout, INK_PLAIN, "  %-9s%s", commands[i]->name,
+				   commands[i]->summary);
+	print_blank(stdout);
+}
+
+void help_print(const struct command *command)
+{
+	bool top = command == &default_command;
+	auto_free char *prefix = xasprintf("heptad %s%s", top ? "" : command->name, top ? "" : " ");
+	struct flag flag;
+
+	print_lines("Usage:", prefix, command->usage);
+	print_field(stdout, INK_PLAIN, 0, "", "%s", command->about);
+	print_blank(stdout);
+	if (top)
+		print_commands();
+	print_lines("Examples:", "", command->example);
+	print_line(stdout, INK_BOLD, "Flags:");
+	for (size_t i = 0; command_flag(command, i, &flag); i++) {
+		auto_free char *label =
+			xasprintf("  --%s %s", flag.name, flag.value ? flag.value : "");
+
+		print_field(stdout, INK_PLAIN, 26, label, "%s", flag.help);
+	}
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: 0BSD
+/* Finds the command, reads its arguments, runs it, and reports a failure in one line. */
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/print.h"
+
+extern const struct command probe_command __attribute__((weak)), why_command __attribute__((weak)),
+	guide_command __attribute__((weak)), plan_command __attribute__((weak)),
+	run_command __attribute__((weak)), inspect_command __attribute__((weak)),
+	verify_command __attribute__((weak)), trace_command __attribute__((weak)),
+	diff_command __attribute__((weak)), watch_command __attribute__((weak)),
+	vm_command __attribute__((weak)), learn_command __attribute__((weak)),
+	lab_command __attribute__((weak));
+
+const struct command *const commands[] = {
+	&probe_command,	  &why_command,	   &guide_command, &plan_command, &run_command,
+	&inspect_command, &verify_command, &trace_command, &diff_command, &watch_command,
+	&vm_command,	  &learn_command,  &lab_command,   NULL,
+};
+
+static const struct command *find_command(const char *name, struct error *err)
+{
+	struct suggestion near = { .word = name };
+
+	for (size_t i = 0; i < 13; i++) {
+		if (!commands[i])
+			continue;
+		if (text_equal(commands[i]->name, name))
+			return commands[i];
+		suggestion_offer(&near, commands[i]->name);
+	}
+	if (near.best)
+		error_set(err, 0, "unknown command '%s' (did you mean %s?)", name, near.best);
+	else
+		error_set(err, 0, "unknown command '%s' (heptad --help lists them)", name);
+	return NULL;
+}
+
+static int dispatch(const struct command *command, char **argv, struct error *err)
+{
+	AUTO(arguments_free) struct arguments args = { 0 };
+
+	if (arguments_parse(command, argv, &args, err) < 0)
+		return -1;
+	if (arguments_get(&args, "no-color"))
+		print_without_colour();
+	if (arguments_get(&args, "help")) {
+		help_print(command);
+		return EXIT_MATCHED;
+	}
+	return command->run(&args, err);
+}
+
+int main(int argc, char **argv)
+{
+	const struct command *command = &default_command;
+	struct error err = { 0 };
+	int status = -1;
+
+	argv += argc > 0;
+	if (*argv && **argv != '-')
+		command = find_command(*argv++, &err);
+	if (command)
+		status = dispatch(command, argv, &err);
+	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout))) {
+		if (errno == EPIPE)
+			return status;
+		status = error_set(&err, errno, "cannot write to standard output");
+	}
+	if (status >= 0)
+		return status;
+	print_line(stderr, INK_PLAIN, "heptad: %s", err.text);
+	return command && command->runs_workload ? EXIT_REFUSED : EXIT_TROUBLE;
+}
