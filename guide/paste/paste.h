@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: 0BSD
+/* Reads a pasted error, and says what may have been tried. It asks the kernel nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "probes/attempt.h"
+#include "probes/discriminators/detail.h"
+
+struct paste {
+	/* Hypotheses, most plausible first. Calls have their modern names (openat, mkdirat,
+	 * fchownat), with flags, sizes and ids where the real call has them. A path is as the text
+	 * gave it, so it may be relative, or NULL; a program without a slash is still to be found
+	 * in PATH. A failed name look-up is "connect" with `name` set (to "" if unknown) and no
+	 * address. */
+	struct attempt *attempts;
+	size_t count;
+	bool call_named;      /* the text itself states the first attempt's call and errno */
+	char *line;	      /* the decisive line, cleaned; NULL if nothing was recognised */
+	char *program;	      /* who complained, or NULL */
+	const char *entry_id; /* the entry that the text itself points to, or NULL */
+	bool recorded;	      /* entry_id comes from a kernel record, not from an entry's phrase */
+	struct details details; /* what that record says: profile, path, call, capability */
+};
+
+/* Takes time in proportion to the text's length. Release `out` with paste_free(). */
+void paste_read(const char *text, struct paste *out);
+void paste_free(struct paste *paste);
