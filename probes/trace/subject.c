@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: 0BSD
+/* The command under observation. */
+#include "probes/trace/subject.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "base/alloc.h"
+#include "base/child.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/strlist.h"
+#include "probes/trace/tracee.h"
+
+static const int forwarded[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,  SIGUSR2,
+				 SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGWINCH, SIGPIPE };
+
+/* What the handler needs, and what it leaves behind. */
+static volatile sig_atomic_t recipient, terminal_stop;
+static struct sigaction displaced[ARRAY_LEN(forwarded)];
+
+/* The terminal signals the whole process group, so the subject has that signal already. */
+static void forward(int signo, siginfo_t *info, UNUSED void *frame)
+{
+	int saved = errno;
+	bool from_process =
+		info->si_code == SI_USER || info->si_code == SI_QUEUE || info->si_code == SI_TKILL;
+	bool from_leader_hangup = signo == SIGHUP && getsid(0) == getpid();
+
+	if (signo == SIGTSTP || signo == SIGTTIN || signo == SIGTTOU)
+		terminal_stop = true;
+	if (recipient > 0 && (from_process || from_leader_hangup) && info->si_pid != recipient &&
+	    info->si_pid != getpid())
+		kill(recipient, signo);
+	errno = saved;
+}
+
+static _Noreturn void become(const struct subject_request *request, int gate)
+{
+	char go;
+
+	if (request->stdout_to_stderr)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (request->stderr_fd >= 0)
+		dup2(request->stderr_fd, STDERR_FILENO);
+	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
+		_exit(125);
+	if (request->prepare)
+		request->prepare(request->context);
+	execvp(request->argv[0], request->argv);
+
+	int errnum = errno;
+	dprintf(STDERR_FILENO, "heptad: %s: %s\n", escape_terminal(request->argv[0]),
+		strerror(errnum));
+	_exit(errnum == ENOENT ? 127 : 126);
+}
+
+int subject_start(const struct subject_request *request, struct subject *out, struct error *err)
+{
+	struct sigaction action = { .sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART };
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_set(err, errno, "cannot make a pipe");
+	auto_close int gate = ends[0];
+	auto_close int opener = ends[1];
+	pid_t pid = child_fork(CHILD_SUBJECT, err);
+	if (pid < 0)
+		return -1;
+	if (pid == 0) {
+		fd_close(&opener);
+		become(request, gate);
+	}
+	recipient = pid;
+	for (size_t i = 0; i < ARRAY_LEN(forwarded); i++)
+		sigaction(forwarded[i], &action, &displaced[i]);
+	*out = (struct subject){ pid, take_fd(&opener) };
+	return 0;
+}
+
+void subject_release(struct subject *subject)
+{
+	file_write_all(subject->gate, "", 1);
+	fd_close(&subject->gate);
+}
+
+/* A continued process runs again, or, while its tracer is stopped, has SIGCONT pending. */
+static bool is_still_stopped(int pid_dir)
+{
+	char text[4096];
+
+	if (file_read_line(pid_dir, "status", text, sizeof(text)) < 0)
+		return false;
+
+	const char *pending = strstr(text, "\nShdPnd:");
+	if (pending && strtoull(pending + strlen("\nShdPnd:"), NULL, 16) &
+			       (1 << (SIGCONT - 1) | 1 << (SIGKILL - 1)))
+		return false;
+	return strcasestr(text, "\nState:\tt");
+}
+
+/* Someone may continue or kill the subject alone, and a stopped heptad would never hear of it. */
+static pid_t start_waker(pid_t pid)
+{
+	auto_close int pid_dir = tracee_dir_open(pid);
+	pid_t waker = pid_dir < 0 ? -1 : child_fork(CHILD_THROWAWAY, NULL);
+
+	while (waker == 0) {
+		poll(NULL, 0, 100);
+		if (!is_still_stopped(pid_dir))
+			kill(getppid(), SIGCONT);
+	}
+	return waker;
+}
+
+void subject_mirror_stop(pid_t pid, int signo, bool alone)
+{
+	struct sigaction ours, plain = { .sa_handler = SIG_DFL };
+
+	if (!alone && !terminal_stop)
+		return;
+	terminal_stop = false;
+	pid_t waker = start_waker(pid);
+	bool caught = sigaction(signo, &plain, &ours) == 0;
+	kill(getpid(), signo);
+	if (caught)
+		sigaction(signo, &ours, NULL);
+	child_kill(waker);
+
+	auto_close int pid_dir = tracee_dir_open(pid);
+	if (pid_dir < 0 || is_still_stopped(pid_dir))
+		kill(pid, SIGCONT);
+}
+
+int subject_wait(pid_t pid, struct error *err)
+{
+	for (int status;;) {
+		if (TEMP_FAILURE_RETRY(waitpid(pid, &status, WUNTRACED)) < 0)
+			return error_set(err, errno, "cannot wait for the command");
+		if (!WIFSTOPPED(status))
+			return status;
+		subject_mirror_stop(pid, WSTOPSIG(status), true);
+	}
+}
+
+void subject_end(struct subject *subject)
+{
+	recipient = 0;
+	fd_close(&subject->gate);
+	for (size_t i = 0; i < ARRAY_LEN(forwarded); i++)
+		sigaction(forwarded[i], &displaced[i], NULL);
+}
+
+char *subject_find_program(const char *name)
+{
+	const char *search = getenv("PATH");
+	auto_strlist struct strlist folders = { 0 };
+	struct stat file;
+
+	if (strchr(name, '/'))
+		return xstrdup(name);
+	strlist_split(&folders, search ? search : "/bin:/usr/bin", ":");
+	for (size_t i = 0; i < folders.count; i++) {
+		auto_free char *path = xasprintf("%s/%s", folders.items[i], name);
+
+		if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
+			return take_ptr(&path);
+	}
+	return NULL;
+}
