@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 /* Loopback has this index in every network namespace (LOOPBACK_IFINDEX). */
 enum { LOOPBACK_INDEX = 1 };
@@ -263,4 +264,18 @@ socklen_t net_address_parse(const char *text, uint16_t port, struct sockaddr_sto
 		return sizeof(six);
 	}
 	return 0;
+}
+
+bool net_endpoint_parse(const char *text, struct sockaddr_storage *out)
+{
+	const char *colon = strrchr(text, ':');
+	uint64_t port;
+
+	if (!colon || !text_to_u64(colon + 1, &port) || port == 0 || port > UINT16_MAX)
+		return false;
+
+	bool bracketed = text[0] == '[' && colon[-1] == ']';
+	size_t len = colon - text;
+	auto_free char *address = bracketed ? xstrndup(text + 1, len - 2) : xstrndup(text, len);
+	return net_address_parse(address, port, out) && bracketed == (out->ss_family == AF_INET6);
 }

@@ -69,6 +69,8 @@ int net_loopback_up(void);
 
 /* Reads a numeric IPv4 or IPv6 address, ignoring a %zone. Returns its length, or 0. */
 socklen_t net_address_parse(const char *text, uint16_t port, struct sockaddr_storage *out);
+/* Reads "203.0.113.7:443" or "[2001:db8::1]:443". */
+bool net_endpoint_parse(const char *text, struct sockaddr_storage *out);
 
 struct net_resolver {
 	struct strlist nameservers; /* the first three valid ones; with none, libc asks 127.0.0.1 */

@@ -2,6 +2,7 @@
 /* The probe report: measuring it, summing it up, and its JSON. A zeroed report is empty. */
 #pragma once
 
+#include <sys/socket.h>
 #include <time.h>
 
 #include "base/json.h"
@@ -10,7 +11,7 @@
 #include "probes/finding.h"
 
 struct probe_report {
-	struct finding *findings; /* by plane, then in the order of the plane's table */
+	struct finding *findings; /* by plane, then in the order they were added */
 	size_t count;
 
 	/* Whose view it is, and when. probe_report_describe() fills these in. */
@@ -30,6 +31,9 @@ void probe_all(struct probe_report *out);
 /* The probes with these ids, and the earlier stages that they need; NULL ends the list. Asking for
  * several at once is cheaper than one by one. An id that no probe has gets an unknown finding. */
 void probe_named(const char *const *ids, struct probe_report *out);
+/* Looks up the route to an address that the user named, and opens a TCP connection to it. No other
+ * probe sends a packet beyond its own loopback listener. */
+void probe_target(const struct sockaddr_storage *target, struct probe_report *out);
 /* Reads the epoch, the environment and the rest of the viewpoint. */
 void probe_report_describe(struct probe_report *report);
 
@@ -38,6 +42,9 @@ size_t probe_count(enum plane plane);
 const char *probe_id(enum plane plane, size_t index);
 /* The question that a probe answers: "Can a user namespace be created?". NULL for a foreign id. */
 const char *probe_asks(const char *id);
+/* Adds the ids that a user's words stand for: a plane, a probe, or the start of an id up to a dot.
+ * A word that stands for nothing is an error that names it. */
+int probe_select(const struct strlist *words, struct strlist *out, struct error *err);
 
 /* NULL if the report does not hold it. Adding to the report moves its findings. */
 const struct finding *probe_report_find(const struct probe_report *report, const char *id);
@@ -69,7 +76,10 @@ char *probe_report_headline(const struct probe_report *report) NEVER_NULL;
 
 /* The document that `heptad probe --json` prints. A report need not be whole, nor described. */
 json_t *probe_report_to_json(const struct probe_report *report);
-/* Fills an empty report. A foreign, newer or damaged document is an error that says which. */
+/* One element of its "probes". */
+json_t *finding_to_json(const struct finding *finding);
+/* These fill an empty report. A foreign, newer or damaged document is an error that says which. */
 int probe_report_from_json(const json_t *document, struct probe_report *out, struct error *err);
+int probe_report_parse(const char *text, struct probe_report *out, struct error *err);
 /* The same from a file ("-" is standard input), marked as saved. An error names the file. */
 int probe_report_load(const char *path, struct probe_report *out, struct error *err);

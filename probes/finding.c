@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: 0BSD
+/* A finding in words. */
+#include "probes/finding.h"
+
+#include <stdio.h>
+
+#include "base/names.h"
+#include "base/text.h"
+
+static const char *const result_names[] = {
+	[RESULT_UNKNOWN] = "unknown",
+	[RESULT_ALLOWED] = "allowed",
+	[RESULT_DENIED] = "denied",
+	[RESULT_ABSENT] = "absent",
+};
+
+const char *result_name(enum result result)
+{
+	return result_names[result];
+}
+
+bool result_from_name(const char *name, enum result *out)
+{
+	for (size_t i = 0; i < ARRAY_LEN(result_names); i++)
+		if (text_equal(name, result_names[i])) {
+			*out = i;
+			return true;
+		}
+	return false;
+}
+
+struct finding_text finding_outcome(const struct finding *finding)
+{
+	struct finding_text out;
+
+	if (finding->signo)
+		snprintf(out.text, sizeof(out.text), "killed by %s", signal_name(finding->signo));
+	else if (finding->errnum)
+		text_copy(out.text, sizeof(out.text), errno_name(finding->errnum));
+	else
+		text_copy(out.text, sizeof(out.text),
+			  finding->value[0] ? finding->value : result_name(finding->result));
+	return out;
+}
+
+struct finding_text finding_evidence(const struct finding *finding)
+{
+	const char *operation = finding->operation[0] ? finding->operation : finding->id;
+	bool bare = !finding->signo && !finding->errnum && !finding->value[0];
+	struct finding_text out;
+
+	if (finding->reason[0] && (bare || finding->result == RESULT_UNKNOWN))
+		snprintf(out.text, sizeof(out.text), "%s: %s", operation, finding->reason);
+	else if (bare && finding->result == RESULT_ALLOWED)
+		snprintf(out.text, sizeof(out.text), "%s works", operation);
+	else
+		snprintf(out.text, sizeof(out.text), "%s%s %.200s", operation,
+			 finding->signo ? ":" : " =", finding_outcome(finding).text);
+	return out;
+}
