@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/strbuf.h"
+#include "base/strlist.h"
 
 #define REDACT_MASK "[redacted]"
 
@@ -13,6 +14,8 @@ char *redact_text(const char *text) NEVER_NULL;
 /* A command line, quoted as by escape_command(), with the word after --password and its like
  * masked too. */
 char *redact_command(char *const *argv) NEVER_NULL;
+/* The same, as words. */
+void redact_words(char *const *argv, struct strlist *out);
 /* Whether a variable or option of this name usually holds a secret: GITHUB_TOKEN, --password. */
 bool redact_name_is_secret(const char *name);
 

@@ -42,6 +42,9 @@ enum control {
 	CONTROL_COUNT,
 };
 
+/* The bits of `waived` that "namespaces" stands for. */
+enum { CONTROL_NAMESPACES = (2 << CONTROL_CGROUP_NAMESPACE) - 1 };
+
 enum grant_kind {
 	GRANT_RO,
 	GRANT_RW,
