@@ -19,10 +19,10 @@ enum {
 
 /* The prefixes that issuers put on their tokens. "eyJ" begins a JSON web token. */
 static const char *const prefixes[] = {
-	"ghp_",	 "gho_",  "ghu_",  "ghs_",     "ghr_",	   "github_pat_", "glpat-", "sk-",
-	"xoxb-", "xoxp-", "xoxa-", "sk_live_", "sk_test_", "rk_live_",	  "xapp-",  "AKIA",
-	"ASIA",	 "AIza",  "ya29.", "npm_",     "pypi-",	   "hf_",	  "hvs.",   "dop_v1_",
-	"SG.",	 "eyJ",	  "dckr_pat_", "AGE-SECRET-KEY-",
+	"ghp_",	 "gho_",  "ghu_",    "ghs_",  "ghr_",	  "github_pat_", "glpat-",
+	"sk-",	 "xoxb-", "xoxp-",   "xoxa-", "sk_live_", "sk_test_",	 "rk_live_",
+	"xapp-", "AKIA",  "ASIA",    "AIza",  "ya29.",	  "npm_",	 "pypi-",
+	"hf_",	 "hvs.",  "dop_v1_", "SG.",   "eyJ",	  "dckr_pat_",	 "AGE-SECRET-KEY-",
 };
 
 static bool in_word(unsigned char c)
@@ -37,9 +37,10 @@ static bool in_token(unsigned char c)
 
 bool redact_name_is_secret(const char *name)
 {
-	static const char *const endings[] = { "token",	     "secret",	    "password", "passwd",
-					       "passphrase", "apikey",	    "api_key",	"access_key",
-					       "secret_key", "private_key", "credentials" };
+	static const char *const endings[] = { "token",	      "secret",	    "password",
+					       "passwd",      "passphrase", "apikey",
+					       "api_key",     "access_key", "secret_key",
+					       "private_key", "credentials" };
 	size_t len = strlen(name);
 	char tail[16];
 

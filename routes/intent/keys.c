@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/size.h"
+#include "base/strbuf.h"
 #include "base/text.h"
 #include "probes/arch.h"
 
@@ -195,6 +196,10 @@ static int add_cap(struct intent *intent, UNUSED const struct key *key, const ch
 	struct suggestion near = { .word = text_starts(word, "cap_") ? word + 4 : word };
 	auto_strlist struct strlist names = { 0 };
 
+	if (text_equal(word, "all")) {
+		intent->caps = (2ULL << CAP_LAST_CAP) - 1;
+		return 0;
+	}
 	for (int cap = 0; cap <= CAP_LAST_CAP; cap++) {
 		char *name = cap_to_name(cap);
 
@@ -364,7 +369,7 @@ static const struct key keys[] = {
 	  KEY_WORDS, add_port, AT(tcp_bind) },
 	{ { "user", "UID[:GID]", "Run as these ids (default: yours, or nobody's for root)", false },
 	  KEY_TEXT, set_user, 0 },
-	{ { "cap", "NAME", "Keep this capability, over the sandbox's own namespaces", true },
+	{ { "cap", "NAME", "Keep this capability (or all), over the sandbox's own namespaces", true },
 	  KEY_WORDS, add_cap, 0 },
 	{ { "env", "NAME[=VALUE]", "Set a variable, or pass yours on", true },
 	  KEY_TEXT, add_env, 0 },
@@ -395,8 +400,8 @@ static const struct key keys[] = {
 	  KEY_PATH, add_private, 0 },
 	{ { "untrusted-input", NULL, "Mark what the workload reads as untrusted", false },
 	  KEY_TEXT, set_switch, AT(untrusted_input) },
-	{ { "kernel", "FILE", "With isolation guest-kernel: boot this kernel", false },
-	  KEY_PATH, set_path, AT(kernel) },
+	{ { "kernel", "FILE|RELEASE", "With isolation guest-kernel: boot this kernel", false },
+	  KEY_TEXT, set_path, AT(kernel) },
 	{ { "waive", "CONTROL", "Do without this control; a refusal names the ones it would take",
 	    true },
 	  KEY_WORDS, add_waiver, 0 },

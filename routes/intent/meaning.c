@@ -8,8 +8,9 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-const char *const meaning_system_folders[] = { "/usr",	 "/etc",   "/opt",    "/bin", "/sbin",
-					       "/lib",	 "/lib32", "/lib64", "/libx32", "/nix/store", NULL };
+const char *const meaning_system_folders[] = { "/usr",	  "/etc",	"/opt",	  "/bin",
+					       "/sbin",	  "/lib",	"/lib32", "/lib64",
+					       "/libx32", "/nix/store", NULL };
 const char *const meaning_devices[] = { "/dev/null",	"/dev/zero", "/dev/full", "/dev/random",
 					"/dev/urandom", "/dev/tty",  NULL };
 const char *const meaning_private_folders[] = { "/tmp", "/dev/shm", MEANING_HOME, NULL };
@@ -20,7 +21,7 @@ struct identity meaning_identity(const struct intent *intent, const struct calle
 {
 	struct identity id = { caller->uid, caller->uid, caller->gid, caller->gid, false };
 	bool isolated = intent->isolation != ISOLATION_NONE;
-	bool mapped = meaning_wants(intent, CONTROL_USER_NAMESPACE);
+	bool mapped = isolated && !intent_waives(intent, CONTROL_USER_NAMESPACE);
 
 	if (intent->has_user && (!mapped || (caller->is_root && intent->uid != 0))) {
 		id.host_uid = intent->uid;
@@ -49,6 +50,10 @@ uint64_t meaning_caps(const struct intent *intent)
 bool meaning_wants(const struct intent *intent, enum control control)
 {
 	if (intent->isolation == ISOLATION_NONE || intent_waives(intent, control))
+		return false;
+	/* Under another kernel, that kernel is the boundary. */
+	if (intent->isolation > ISOLATION_SHARED_KERNEL &&
+	    (control <= CONTROL_PROC || control == CONTROL_LANDLOCK || control == CONTROL_SECCOMP))
 		return false;
 	switch (control) {
 	case CONTROL_NET_NAMESPACE:
@@ -81,8 +86,8 @@ bool meaning_wants(const struct intent *intent, enum control control)
 bool meaning_can_exfiltrate(const struct intent *intent)
 {
 	bool filtered = meaning_wants(intent, CONTROL_SECCOMP) && !intent->allow_calls.count;
-	bool way_out = intent->host_network ||
-		       (!meaning_wants(intent, CONTROL_NET_NAMESPACE) && !filtered);
+	bool way_out = intent->host_network || intent->isolation == ISOLATION_NONE ||
+		       (intent_waives(intent, CONTROL_NET_NAMESPACE) && !filtered);
 
 	return intent->private_paths.count && intent->untrusted_input && way_out;
 }

@@ -41,7 +41,8 @@ struct identity meaning_identity(const struct intent *intent, const struct calle
 /* What each of the five capability sets holds at most. */
 uint64_t meaning_caps(const struct intent *intent);
 /* Whether the intent calls for the control: not waived, not traded for allow-mount, and for a
- * limit or port rule, asked for. With isolation "none", nothing is. */
+ * limit or port rule, asked for. With isolation "none", nothing is; under another kernel, no
+ * namespace, Landlock or filter is. */
 bool meaning_wants(const struct intent *intent, enum control control);
 /* Whether private data, untrusted input and a way out are all there. */
 bool meaning_can_exfiltrate(const struct intent *intent);
