@@ -16,6 +16,7 @@ struct paste {
 	 * address. */
 	struct attempt *attempts;
 	size_t count;
+	size_t grounded; /* so many follow from the text's words; the rest guess the call or its object */
 	bool call_named;      /* the text itself states the first attempt's call and errno */
 	char *line;	      /* the decisive line, cleaned; NULL if nothing was recognised */
 	char *program;	      /* who complained, or NULL */
