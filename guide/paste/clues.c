@@ -95,16 +95,16 @@ static struct outcome outcome_by_number(const char *line, const char *lower)
 		const char *pattern;
 		enum { AN_ERRNO, A_SIGNAL, A_STATUS } kind;
 	} forms[] = {
-		{ "errno <id>", AN_ERRNO },	  { "errno=<id>", AN_ERRNO },
-		{ "errno: <id>", AN_ERRNO },	  { "errno = <id>", AN_ERRNO },
-		{ "errno=-<id>", AN_ERRNO },	  { "os error <id>", AN_ERRNO },
-		{ "error=<id>", AN_ERRNO },	  { "signal <id>", A_SIGNAL },
-		{ "signal: <id>", A_SIGNAL },	  { "killed, status=<id>", A_SIGNAL },
+		{ "errno <id>", AN_ERRNO },	     { "errno=<id>", AN_ERRNO },
+		{ "errno: <id>", AN_ERRNO },	     { "errno = <id>", AN_ERRNO },
+		{ "errno=-<id>", AN_ERRNO },	     { "os error <id>", AN_ERRNO },
+		{ "error=<id>", AN_ERRNO },	     { "signal <id>", A_SIGNAL },
+		{ "signal: <id>", A_SIGNAL },	     { "killed, status=<id>", A_SIGNAL },
 		{ "dumped, status=<id>", A_SIGNAL }, { "status <id>", A_STATUS },
-		{ "status: <id>", A_STATUS },	  { "status=<id>", A_STATUS },
-		{ "code <id>", A_STATUS },	  { "code: <id>", A_STATUS },
-		{ "exit <id>", A_STATUS },	  { "exited <id>", A_STATUS },
-		{ "exited (<id>", A_STATUS },	  { "exited with <id>", A_STATUS },
+		{ "status: <id>", A_STATUS },	     { "status=<id>", A_STATUS },
+		{ "code <id>", A_STATUS },	     { "code: <id>", A_STATUS },
+		{ "exit <id>", A_STATUS },	     { "exited <id>", A_STATUS },
+		{ "exited (<id>", A_STATUS },	     { "exited with <id>", A_STATUS },
 		{ "error <id>", A_STATUS },
 	};
 
@@ -160,8 +160,9 @@ char *clues_program(const char *line, size_t *len)
 /* A field between colons that is one word is a file's name, unless it is what was done. */
 static bool names_a_file(const char *word)
 {
-	static const char others[] = "error fatal warning failed retry line exec socket dial tcp udp "
-				     "ioctl opendir fopen dlopen sh bash chdir cd echo printf";
+	static const char others[] =
+		"error fatal warning failed retry line exec socket dial tcp udp "
+		"ioctl opendir fopen dlopen sh bash chdir cd echo printf";
 	auto_free char *lower = pattern_lower(word);
 
 	return word[strspn(word, DIGITS ".")] && !text_among(lower, others) &&
@@ -235,10 +236,12 @@ void clues_paths(const char *line, size_t skip, struct outcome outcome, struct s
 			strlist_add(&after, word);
 	}
 
-	/* C, Go and Java name the object before the errno's text; Python, Node and Ruby after it. */
-	bool named_after = after.count && (!before.count || text_starts(line + outcome.at + outcome.len, ": ") ||
-					   text_starts(line + outcome.at + outcome.len, ", ") ||
-					   text_starts(line + outcome.at + outcome.len, " @ "));
+	/* C, Go and Java name the object before the errno's text; Python, Node and Ruby after it.
+	 */
+	bool named_after = after.count &&
+			   (!before.count || text_starts(line + outcome.at + outcome.len, ": ") ||
+			    text_starts(line + outcome.at + outcome.len, ", ") ||
+			    text_starts(line + outcome.at + outcome.len, " @ "));
 	const struct strlist *paths = named_after ? &after : &before;
 	size_t last = named_after && paths->count > 2 ? 0 : paths->count - 1;
 
@@ -291,12 +294,13 @@ static size_t address_length(const char *at)
 
 void clues_address(const char *line, const char *lower, struct slots *out)
 {
-	static const char *const ports[] = { "port <port>",  "port=<port>",  "port: <port>",
-					     "tcp :<port>",  "udp :<port>",  ":::<port>",
+	static const char *const ports[] = { "port <port>", "port=<port>", "port: <port>",
+					     "tcp :<port>", "udp :<port>", ":::<port>",
 					     "('', <port>" };
 
 	for (const char *at = lower; *at && !out->of[SLOT_HOST]; at++) {
-		bool inside = at > lower && (isalnum((unsigned char)at[-1]) || strchr(".:", at[-1]));
+		bool inside =
+			at > lower && (isalnum((unsigned char)at[-1]) || strchr(".:", at[-1]));
 		size_t len = inside ? 0 : address_length(at);
 
 		/* Go shows a socket as "local->remote". */
@@ -309,5 +313,5 @@ void clues_address(const char *line, const char *lower, struct slots *out)
 		take_port(at + len, out);
 	}
 	for (size_t i = 0; i < ARRAY_LEN(ports) && !out->of[SLOT_PORT]; i++)
-			pattern_match(ports[i], line, lower, out);
+		pattern_match(ports[i], line, lower, out);
 }

@@ -118,7 +118,8 @@ static char *fill_try(const char *text, const struct slots *slots, bool *guess)
 			strbuf_add(&out, text + 1, default_len - 1);
 		else
 			strbuf_puts(&out, "NULL");
-		*guess |= !slots->of[slot] && default_len && (slot == SLOT_PATH || slot == SLOT_HOST);
+		*guess |=
+			!slots->of[slot] && default_len && (slot == SLOT_PATH || slot == SLOT_HOST);
 		text += default_len;
 	}
 	return strbuf_take(&out);
@@ -192,10 +193,13 @@ static void apply_sayings(struct reading *reading, const char *line, const char 
 
 	for (size_t i = 0; (rule = vocabulary_at(i)); i++) {
 		AUTO(slots_free) struct slots captured = { 0 };
+		size_t before = reading->hypotheses;
 
 		if (suits_program(rule, reading->program) &&
 		    find_saying(rule, line, lower, capture ? &captured : NULL))
 			apply_rule(reading, rule, &captured, false);
+		if (rule->final && reading->hypotheses > before)
+			break;
 	}
 }
 
@@ -207,7 +211,8 @@ static void apply_wordless(struct reading *reading, bool by_program)
 	for (size_t i = 0; (rule = vocabulary_at(i)); i++)
 		if (!rule->says.count && !!rule->programs.count == by_program &&
 		    suits_program(rule, reading->program))
-			apply_rule(reading, rule, &(struct slots){ 0 }, !by_program && !rule->given.count);
+			apply_rule(reading, rule, &(struct slots){ 0 },
+				   !by_program && !rule->given.count);
 }
 
 /* A traceback names the call above the error; a Java or Node stack names it below. */
@@ -221,8 +226,9 @@ static void apply_neighbours(struct reading *reading, const struct strlist *line
 
 		const char *line = lines->items[other];
 		auto_free char *lower = pattern_lower(line);
-		bool is_frame = step <= LINES_BEFORE ? text_starts(line, "File \"") || strchr(line, '(')
-						     : text_starts(line, "at ") || text_starts(line, "syscall:");
+		bool is_frame = step <= LINES_BEFORE
+					? text_starts(line, "File \"") || strchr(line, '(')
+					: text_starts(line, "at ") || text_starts(line, "syscall:");
 
 		if (!is_frame || clues_outcome(line, lower).errnum)
 			continue;
@@ -288,11 +294,10 @@ static void reading_begin(struct reading *reading, const char *text)
 	size_t prefix;
 
 	reading->program = clues_program(line, &prefix);
-	/* In "bind: Permission denied" or "./run: Permission denied" it is no program that speaks. */
-	if (outcome.len && outcome.at == prefix) {
-		free(take_ptr(&reading->program));
+	/* In "bind: Permission denied" or "./run: Permission denied" it may be no program at all.
+	 */
+	if (outcome.len && outcome.at == prefix)
 		prefix = 0;
-	}
 	clues_paths(line, prefix, outcome, &reading->slots);
 	clues_address(line, lower, &reading->slots);
 	memset(lower, ' ', prefix);
@@ -321,6 +326,14 @@ static void add_bare(struct reading *reading, const char *call, bool guess)
 	reading->hypotheses += *call != '\0';
 }
 
+static bool holds_call(const struct paste *paste, const char *call)
+{
+	for (size_t i = 0; i < paste->count; i++)
+		if (text_equal(paste->attempts[i].call, call))
+			return true;
+	return false;
+}
+
 void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_t index)
 {
 	AUTO(reading_free) struct reading reading = { .paste = paste };
@@ -333,7 +346,7 @@ void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_
 	bool only_outcome = !reading.program && !reading.lower[strspn(reading.lower, " .!")];
 
 	apply_sayings(&reading, reading.line, reading.lower, true);
-	if (named && (!reading.hypotheses || strchr(call, '_')))
+	if (named && (!reading.hypotheses || (strchr(call, '_') && !holds_call(paste, call))))
 		add_bare(&reading, call, false);
 	if (!reading.hypotheses)
 		apply_wordless(&reading, true);

@@ -17,7 +17,7 @@ static const char *const escapes[] = { "\033", "^[", "\\u001b", "\\x1b", "\\033"
 static const struct {
 	const char *from, *to;
 } respellings[] = {
-	{ "‘", "'" },  { "’", "'" },	  { "“", "\"" },	  { "”", "\"" }, { "«", "'" },
+	{ "‘", "'" }, { "’", "'" },	   { "“", "\"" },	   { "”", "\"" }, { "«", "'" },
 	{ "»", "'" }, { "\xc2\xa0", " " }, { "\xef\xbb\xbf", "" }, { "\t", " " },
 };
 
@@ -35,7 +35,8 @@ static size_t escape_length(const char *text)
 				return len + 1;
 		} else if (*text == '\033' && text[len] == ']') {
 			return len + strcspn(text + len, "\a\033\n");
-		} else if (*text == '\033' && (text[len] == '\\' || text_starts(text + len, "(B"))) {
+		} else if (*text == '\033' &&
+			   (text[len] == '\\' || text_starts(text + len, "(B"))) {
 			return len + (text[len] == '(' ? 2 : 1);
 		}
 	}
@@ -81,8 +82,9 @@ static size_t stamp_length(const char *line)
 		return word + gap + 1;
 	text_copy(month, sizeof(month), line);
 	month[3] = '\0';
-	return word == 3 && text_among(month, months) && isdigit((unsigned char)line[4 + gap - 1]) ? 3
-											  : 0;
+	return word == 3 && text_among(month, months) && isdigit((unsigned char)line[4 + gap - 1])
+		       ? 3
+		       : 0;
 }
 
 static void add_line(char *line, struct strlist *out)
@@ -106,7 +108,8 @@ void lines_split(const char *text, struct strlist *out)
 		auto_strbuf struct strbuf line = { 0 };
 
 		/* A shell quotes a script's stray CR in "/bin/sh\r: bad interpreter". */
-		while (*text && *text != '\n' && (*text != '\r' || text[1] == ':' || text[1] == '\''))
+		while (*text && *text != '\n' &&
+		       (*text != '\r' || text[1] == ':' || text[1] == '\''))
 			text += clean_next(text, &line);
 		text += *text != '\0';
 		if (line.len)

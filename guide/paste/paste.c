@@ -39,12 +39,14 @@ struct suspect {
 static bool is_routine(struct outcome outcome, bool traced)
 {
 	if (outcome.signo)
-		return !text_among(signal_name(outcome.signo), "SIGKILL SIGSYS SIGXFSZ SIGXCPU SIGBUS");
+		return !text_among(signal_name(outcome.signo),
+				   "SIGKILL SIGSYS SIGXFSZ SIGXCPU SIGBUS");
 
 	const char *name = errno_name(outcome.errnum);
 
-	return text_among(name, "ENOENT EEXIST ENOTDIR EISDIR ENOTEMPTY ENOTTY EPIPE EBADF EINTR ESRCH "
-				"ECHILD ESPIPE EINPROGRESS ENODATA ECONNRESET EADDRINUSE") ||
+	return text_among(name,
+			  "ENOENT EEXIST ENOTDIR EISDIR ENOTEMPTY ENOTTY EPIPE EBADF EINTR ESRCH "
+			  "ECHILD ESPIPE EINPROGRESS ENODATA ECONNRESET EADDRINUSE") ||
 	       (traced && text_among(name, "EAGAIN EINVAL ENOSYS ETIMEDOUT ENXIO"));
 }
 
@@ -59,7 +61,8 @@ static enum weight weigh_traced(const char *line, struct outcome outcome)
 
 	if (decisive || !is_routine(outcome, true))
 		return WEIGHT_TRACED;
-	return is_routine(outcome, false) || outcome.errnum == EAGAIN ? WEIGHT_ASIDE : WEIGHT_ROUTINE;
+	return is_routine(outcome, false) || outcome.errnum == EAGAIN ? WEIGHT_ASIDE
+								      : WEIGHT_ROUTINE;
 }
 
 static const char *entry_by_phrase(const char *line, const char *lower)
@@ -98,8 +101,8 @@ static enum weight weigh_message(const char *line, const char *lower, struct out
 	}
 	if (!stated && !rule)
 		return WEIGHT_NONE;
-	if (pattern_match("warning", line, lower, NULL) || pattern_match("warn", line, lower, NULL) ||
-	    pattern_match("ignor*", line, lower, NULL))
+	if (pattern_match("warning", line, lower, NULL) ||
+	    pattern_match("warn", line, lower, NULL) || pattern_match("ignor*", line, lower, NULL))
 		return WEIGHT_ASIDE;
 	if (!stated)
 		return WEIGHT_PHRASE;
@@ -203,7 +206,8 @@ void paste_read(const char *text, struct paste *out)
 		if (strlen(lines.items[i]) >= SHORTEST_MESSAGE)
 			rank(best, weigh(&lines, i, &out->entry_id));
 
-	/* Further lines count only if they are as serious: the rest is what a failure drags along. */
+	/* Further lines count only if they are as serious: the rest is what a failure drags along.
+	 */
 	enum weight least = best->weight < WEIGHT_PHRASE ? best->weight : WEIGHT_PHRASE;
 
 	for (size_t i = 0; i < LINES_READ && best[i].weight && best[i].weight >= least; i++)

@@ -51,9 +51,10 @@ static const char *seccomp_entry(const char *line)
 
 	/* ausearch -i shows the action by name. */
 	if (code && !text_starts(code, "0x"))
-		action = text_equal(code, "errno")				  ? SECCOMP_RET_ERRNO
-			 : text_starts(code, "kill") || text_equal(code, "trap") ? SECCOMP_RET_TRAP
-										  : SECCOMP_RET_ALLOW;
+		action = text_equal(code, "errno") ? SECCOMP_RET_ERRNO
+			 : text_starts(code, "kill") || text_equal(code, "trap")
+				 ? SECCOMP_RET_TRAP
+				 : SECCOMP_RET_ALLOW;
 	if (action == SECCOMP_RET_ERRNO)
 		return "seccomp-errno";
 	if (action == SECCOMP_RET_KILL_PROCESS || action == SECCOMP_RET_KILL_THREAD ||
@@ -67,7 +68,8 @@ const char *record_entry(const char *line)
 	if (!strchr(line, '='))
 		return NULL;
 	if (strstr(line, "apparmor=\"DENIED\"") || strstr(line, "apparmor=DENIED"))
-		return strstr(line, "unprivileged_userns") || strstr(line, "Userns create restricted")
+		return strstr(line, "unprivileged_userns") ||
+				       strstr(line, "Userns create restricted")
 			       ? "userns-disabled"
 			       : "apparmor";
 	if (strstr(line, "avc: ") && strstr(line, " denied ") && !strstr(line, "permissive=1"))
@@ -136,7 +138,8 @@ void record_read(const char *line, struct paste *out)
 	if (!text_starts(out->entry_id, "seccomp")) {
 		details[DETAIL_CALL] = operation(line);
 		if (text_equal(out->entry_id, "userns-disabled"))
-			details[DETAIL_LIMIT] = xstrdup("kernel.apparmor_restrict_unprivileged_userns");
+			details[DETAIL_LIMIT] =
+				xstrdup("kernel.apparmor_restrict_unprivileged_userns");
 		return;
 	}
 

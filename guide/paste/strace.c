@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/un.h>
 
@@ -33,7 +34,8 @@ static char unescape(const char **text)
 
 	text_copy(digits, hexadecimal ? 3 : 4, *text + hexadecimal);
 
-	long value = isxdigit((unsigned char)*digits) ? strtol(digits, &end, hexadecimal ? 16 : 8) : -1;
+	long value =
+		isxdigit((unsigned char)*digits) ? strtol(digits, &end, hexadecimal ? 16 : 8) : -1;
 
 	if (value >= 0 && end > digits) {
 		*text += hexadecimal + (end - digits);
@@ -172,7 +174,8 @@ static void read_arguments(const struct strlist *arguments, struct attempt *out)
 		const char *text = arguments->items[i];
 		char letter = i < strlen(letters) ? letters[i] : 'i';
 		const char *folder = i && i <= strlen(letters) && letters[i - 1] == 'd'
-					     ? arguments->items[i - 1] : NULL;
+					     ? arguments->items[i - 1]
+					     : NULL;
 
 		if (letter == 'p' || letter == 'q')
 			*(letter == 'p' ? &out->path : &out->path2) = read_path(text, folder);

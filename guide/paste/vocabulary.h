@@ -16,6 +16,7 @@ struct rule {
 	struct strlist lacking;	 /* slots that must not be: its tries then guess */
 	struct strlist tries;	 /* hypotheses, in strace's notation, with $slot?default */
 	char *means;		 /* an entry that the words point to, whatever errno they quote */
+	bool final;		 /* where it applies, no later rule does */
 	bool record;		 /* the words are the kernel's own */
 };
 
