@@ -11,6 +11,7 @@ struct machine {
 	uint32_t a, x, memory[BPF_MEMWORDS];
 	const struct seccomp_data *call;
 	unsigned read_arguments;
+	uint32_t source, mask; /* A holds these bits of the word at this offset; no bits if not */
 };
 
 static bool load_field(struct machine *machine, uint32_t offset)
@@ -117,7 +118,28 @@ static int64_t jump(const struct sock_filter *step, uint32_t a, uint32_t operand
 	}
 }
 
-struct bpf_outcome bpf_evaluate(const struct bpf_program *program, const struct seccomp_data *call)
+/* Follows a word of an argument from its load, through masks, to a comparison. */
+static void watch(struct machine *machine, const struct sock_filter *step, uint32_t operand,
+		  struct bpf_tests *tests)
+{
+	bool is_jump = BPF_CLASS(step->code) == BPF_JMP, bits = BPF_OP(step->code) == BPF_JSET;
+
+	if (step->code == (BPF_LD | BPF_W | BPF_ABS)) {
+		machine->source = step->k;
+		machine->mask = step->k >= offsetof(struct seccomp_data, args) ? UINT32_MAX : 0;
+	} else if (step->code == (BPF_ALU | BPF_AND | BPF_K)) {
+		machine->mask &= step->k;
+	} else if (is_jump && BPF_OP(step->code) != BPF_JA && machine->mask &&
+		   tests->count < ARRAY_LEN(tests->items)) {
+		tests->items[tests->count++] = (struct bpf_test){
+			machine->source, machine->mask & (bits ? operand : UINT32_MAX),
+			bits ? 0 : operand, jump(step, machine->a, operand) == step->jt
+		};
+	}
+}
+
+static struct bpf_outcome run(const struct bpf_program *program, const struct seccomp_data *call,
+			      struct bpf_tests *tests)
 {
 	struct machine machine = { .call = call };
 	int64_t skip = 0;
@@ -134,6 +156,8 @@ struct bpf_outcome bpf_evaluate(const struct bpf_program *program, const struct 
 		/* The kernel ends a program that divides by a zero X, with the result 0. */
 		if (step->code == (BPF_ALU | BPF_DIV | BPF_X) && !operand)
 			return (struct bpf_outcome){ 0, machine.read_arguments, false };
+		if (tests)
+			watch(&machine, step, operand, tests);
 		if (BPF_CLASS(step->code) == BPF_JMP)
 			skip = jump(step, machine.a, operand);
 		else if (BPF_CLASS(step->code) == BPF_ALU)
@@ -144,18 +168,22 @@ struct bpf_outcome bpf_evaluate(const struct bpf_program *program, const struct 
 	return (struct bpf_outcome){ SECCOMP_RET_KILL_PROCESS, machine.read_arguments, true };
 }
 
+struct bpf_outcome bpf_evaluate(const struct bpf_program *program, const struct seccomp_data *call)
+{
+	return run(program, call, NULL);
+}
+
 bool bpf_action_outranks(uint32_t a, uint32_t b)
 {
 	return (int32_t)(a & SECCOMP_RET_ACTION_FULL) < (int32_t)(b & SECCOMP_RET_ACTION_FULL);
 }
 
-struct bpf_outcome bpf_evaluate_stack(const struct bpf_program *programs, size_t count,
-				      const struct seccomp_data *call)
+struct bpf_outcome bpf_trace_stack(const struct bpf_program *programs, size_t count, const struct seccomp_data *call, struct bpf_tests *tests)
 {
 	struct bpf_outcome all = { .action = SECCOMP_RET_ALLOW };
 
 	for (size_t i = 0; i < count; i++) {
-		struct bpf_outcome one = bpf_evaluate(&programs[i], call);
+		struct bpf_outcome one = run(&programs[i], call, tests);
 
 		if (bpf_action_outranks(one.action, all.action))
 			all.action = one.action;
@@ -163,6 +191,12 @@ struct bpf_outcome bpf_evaluate_stack(const struct bpf_program *programs, size_t
 		all.invalid |= one.invalid;
 	}
 	return all;
+}
+
+struct bpf_outcome bpf_evaluate_stack(const struct bpf_program *programs, size_t count,
+				      const struct seccomp_data *call)
+{
+	return bpf_trace_stack(programs, count, call, NULL);
 }
 
 bool bpf_action_allows(uint32_t action)

@@ -29,6 +29,22 @@ struct bpf_outcome bpf_evaluate(const struct bpf_program *program, const struct 
 struct bpf_outcome bpf_evaluate_stack(const struct bpf_program *programs, size_t count,
 				      const struct seccomp_data *call);
 
+/* A comparison that a program made on one 32-bit word of an argument. */
+struct bpf_test {
+	uint32_t offset; /* in struct seccomp_data */
+	uint32_t mask, value;
+	bool held;
+};
+
+struct bpf_tests {
+	struct bpf_test items[128];
+	size_t count; /* stops at the array's length */
+};
+
+/* bpf_evaluate_stack(), appending the comparisons that were made on the way. */
+struct bpf_outcome bpf_trace_stack(const struct bpf_program *programs, size_t count,
+				   const struct seccomp_data *call, struct bpf_tests *tests);
+
 /* Whether action `a` takes precedence over `b`. */
 bool bpf_action_outranks(uint32_t a, uint32_t b);
 /* Whether the call runs without anyone else being asked: ALLOW or LOG. */

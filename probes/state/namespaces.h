@@ -2,6 +2,7 @@
 /* The kinds of namespace, and which ones a process is in. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum namespace_kind {
@@ -30,6 +31,13 @@ enum namespace_kind namespace_from_name(const char *name);
 
 /* The inode of the initial user namespace, fixed since Linux 3.8. */
 #define INITIAL_USER_NAMESPACE 0xEFFFFFFDU
+
+/* The initial namespaces have inodes just below those that are handed out; the mount and network
+ * ones only since Linux 6.18, so false proves nothing about those two. */
+static inline bool namespace_is_initial(uint64_t inode)
+{
+	return inode >= 0xEFFFFFF8U && inode <= 0xEFFFFFFFU;
+}
 
 struct namespace_id {
 	uint64_t inode; /* 0 if it could not be read */

@@ -14,7 +14,8 @@ struct process_stat {
 	pid_t pid, ppid, session;
 	uint32_t terminal;   /* the controlling one's device number, or 0 */
 	uint64_t start_time; /* clock ticks since boot */
-	bool exiting;	     /* or a zombie already */
+	unsigned threads;
+	bool exiting; /* or a zombie already; other threads may live on */
 	bool kernel_thread;
 };
 

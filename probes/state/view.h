@@ -16,6 +16,7 @@ struct device_node {
 /* What a path led to, with its links resolved inside the process's root. */
 struct place {
 	char *path;
+	char *resolved; /* the path without links, or NULL */
 	int errnum; /* ENOENT if nothing is there */
 	int mount_id;
 	uint32_t mode;
@@ -33,7 +34,10 @@ struct view {
 	int devices_errnum; /* why the list may be incomplete */
 };
 
-/* Reads /proc/PID/root alone, which with the mount namespace tells one view from another. */
+/* Fills in all but `out->path`, following links. An empty `path` means `dir` itself. */
+int place_stat(int dir, const char *path, struct place *out);
+
+/* What /proc/PID/root leads to, without its path. It tells one view from another. */
 struct place view_root(int pid_dir);
 /* Reads the rest, given `out->root`. `paths` may be NULL. */
 void view_read(int pid_dir, const struct strlist *paths, struct view *out);

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: 0BSD
+/* The mounts row: each mount in reach against the rule that governs it, and each rule against the
+ * mount that its path lands on. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "routes/verify/row.h"
+
+#define GUARDS (MS_NOSUID | MS_NODEV | MS_NOEXEC)
+/* Filesystems in which nobody can store a program. */
+#define KERNEL_FILESYSTEMS                                                                         \
+	"proc sysfs devpts mqueue cgroup cgroup2 securityfs debugfs tracefs bpf pstore configfs "  \
+	"fusectl selinuxfs efivarfs binfmt_misc autofs nsfs"
+
+struct survey {
+	const struct comparison *with;
+	const struct view *view;
+	const struct view *outer; /* NULL if no mount namespace but the process's own is in sight */
+	const char **paths;	  /* of each rule, with its links resolved */
+	struct inspect_row *row;
+};
+
+static void key(const struct process *process, struct strbuf *out)
+{
+	KEY_ADD(out, process->view);
+}
+
+static unsigned long restrictions(const struct mount *mount)
+{
+	return (mount->flags & GUARDS) | (mount_is_read_only(mount) ? MS_RDONLY : 0);
+}
+
+static char *describe(const char *access, unsigned long flags, const char *fstype)
+{
+	return xasprintf("%s%s%s%s%s%s", access, fstype ? " " : "", fstype ? fstype : "",
+			 flags & MS_NOSUID ? ", nosuid" : "", flags & MS_NODEV ? ", nodev" : "",
+			 flags & MS_NOEXEC ? ", noexec" : "");
+}
+
+static char *describe_mount(const struct mount *mount)
+{
+	return describe(mount_is_read_only(mount) ? "read-only" : "writable", mount->flags, mount->fstype);
+}
+
+static char *describe_rule(const struct intended_mount *rule)
+{
+	static const char *const words[] = { ANYTHING, "read-only", "writable", "masked" };
+
+	if (rule->private && rule->access != MOUNT_READ_ONLY)
+		return describe("private", rule->flags, rule->fstype);
+	return describe(words[rule->access], rule->flags, rule->fstype);
+}
+
+static bool is_device(const struct view *view, const char *path)
+{
+	const struct place *place = view_place(view, path);
+
+	for (size_t i = 0; i < view->device_count; i++)
+		if (text_equal(view->devices[i].path, path))
+			return true;
+	return place && (S_ISCHR(place->mode) || S_ISBLK(place->mode));
+}
+
+static struct inspect_item *add_mount(const struct survey *survey, const char *path,
+				      const char *intended, const struct mount *mount)
+{
+	auto_free char *effective = describe_mount(mount);
+
+	return row_add(survey->row, VERDICT_MATCH, path, intended, effective);
+}
+
+static void flag_writable_and_executable(const struct survey *survey, const struct mount *mount,
+					 struct inspect_item *item)
+{
+	if (restrictions(mount) & (MS_RDONLY | MS_NOEXEC) || text_among(mount->fstype, KERNEL_FILESYSTEMS) ||
+	    is_device(survey->view, mount->point) ||
+	    (text_equal(mount->fstype, "devtmpfs") && !text_equal(mount->root, "/")))
+		return;
+	item->flagged = true;
+	item_note(item, "%s is both writable and executable.", mount->point);
+}
+
+static void mark(struct inspect_item *item, enum verdict verdict, const char *sentence)
+{
+	item->verdict = verdict;
+	item_note(item, "%s %s", item->name, sentence);
+}
+
+/* Whether a mount outside is of the same filesystem or, with `peers`, in the same peer group. */
+static bool seen_outside(const struct survey *survey, const struct mount *mount, bool peers)
+{
+	for (size_t i = 0; survey->outer && i < survey->outer->mounts.count; i++) {
+		const struct mount *other = &survey->outer->mounts.mounts[i];
+
+		/* systemd makes a private /tmp from a folder of the host's. */
+		if (peers ? mount->peer_group && other->peer_group == mount->peer_group
+			  : other->dev == mount->dev && text_path_within(mount->root, other->root) &&
+				    !strstr(mount->root, "/systemd-private-"))
+			return true;
+	}
+	return false;
+}
+
+static void check_source(const struct survey *survey, const struct intended_mount *rule, struct inspect_item *item)
+{
+	const struct place *place = view_place(survey->view, rule->path);
+	const struct place *ours = &view_of(survey->with, &survey->with->snapshot->viewer)->root;
+
+	if (!rule->source_inode || !place || place->errnum ||
+	    (place->dev == rule->source_dev && place->inode == rule->source_inode))
+		return;
+	if (place->dev == ours->dev && place->inode == ours->inode)
+		mark(item, VERDICT_LOOSER, "is the whole of heptad's own root, not the intended source.");
+	else
+		mark(item, VERDICT_UNKNOWN, "is not what its source names now; it may be another folder.");
+}
+
+/* `path` lands on `mount`, and is the rule's own path. */
+static void check_rule(const struct survey *survey, const struct intended_mount *rule, const char *path,
+		       const struct mount *mount, struct inspect_item *item)
+{
+	bool mounted = text_equal(mount->point, path), read_only = mount_is_read_only(mount);
+
+	if (rule->access == MOUNT_MASKED) {
+		if (!mounted || !(is_device(survey->view, rule->path) || text_equal(mount->fstype, "devtmpfs") ||
+				  (read_only && text_equal(mount->fstype, "tmpfs"))))
+			mark(item, VERDICT_LOOSER, "is not masked.");
+	} else if (rule->access == MOUNT_READ_ONLY && !read_only) {
+		mark(item, VERDICT_LOOSER, "is writable.");
+	} else if (!mounted && read_only && rule->access != MOUNT_READ_ONLY && rule->fstype) {
+		mark(item, VERDICT_TIGHTER, "is not mounted.");
+	} else if (rule->fstype && !text_starts(mount->fstype, rule->fstype)) {
+		mark(item, VERDICT_LOOSER, "is on another kind of filesystem than intended.");
+	} else if (rule->private && (survey->outer ? seen_outside(survey, mount, false) : !mounted)) {
+		mark(item, VERDICT_LOOSER, "is shared with the world outside.");
+	} else if (rule->flags & ~mount->flags) {
+		mark(item, VERDICT_LOOSER, rule->flags & ~mount->flags & MS_NOEXEC ? "lacks noexec."
+					   : rule->flags & ~mount->flags & MS_NOSUID ? "lacks nosuid." : "lacks nodev.");
+	} else if (!rule->may_propagate && seen_outside(survey, mount, true)) {
+		mark(item, VERDICT_LOOSER, "passes new mounts to the world outside (shared propagation).");
+	} else if (rule->access == MOUNT_WRITABLE && read_only) {
+		mark(item, VERDICT_TIGHTER, "is read-only.");
+	} else {
+		check_source(survey, rule, item);
+	}
+}
+
+/* The index of the rule, or the count if there is none. */
+static size_t governing(const struct survey *survey, const char *path)
+{
+	size_t count = survey->with->intended->mount_count, best = count;
+
+	for (size_t i = 0; i < count; i++)
+		if (text_path_within(path, survey->paths[i]) &&
+		    (best == count || strlen(survey->paths[i]) >= strlen(survey->paths[best])))
+			best = i;
+	return best;
+}
+
+static struct inspect_item *check_mount(const struct survey *survey, const struct mount *mount)
+{
+	const struct intended *intended = survey->with->intended;
+	size_t at = governing(survey, mount->point);
+
+	if (at == intended->mount_count)
+		return add_mount(survey, mount->point, ANYTHING, mount);
+
+	const struct intended_mount *rule = &intended->mounts[at];
+	bool exact = text_equal(survey->paths[at], mount->point);
+	auto_free char *wanted = describe_rule(exact ? rule : &(struct intended_mount){ .access = rule->access });
+	struct inspect_item *item = add_mount(survey, mount->point, exact || rule->submounts ? wanted : "absent", mount);
+	if (exact)
+		check_rule(survey, rule, mount->point, mount, item);
+	else if (rule->access == MOUNT_READ_ONLY && rule->submounts && !mount_is_read_only(mount))
+		mark(item, VERDICT_LOOSER, "is a writable mount below a read-only path.");
+	else if (!rule->submounts)
+		mark(item, VERDICT_LOOSER, "is mounted, and the intent does not grant it.");
+	return item;
+}
+
+/* A rule whose path is no mount point has not been seen by check_mount(). */
+static void check_unmounted(const struct survey *survey, size_t at)
+{
+	const struct intended_mount *rule = &survey->with->intended->mounts[at];
+	const struct place *place = view_place(survey->view, rule->path);
+	const char *path = survey->paths[at];
+	const struct mount *mount = mount_by_path(&survey->view->mounts, path);
+	auto_free char *wanted = describe_rule(rule);
+
+	if (rule->permits_only || governing(survey, path) != at || (mount && text_equal(mount->point, path)))
+		return;
+	if (place && (place->errnum == ENOENT || place->errnum == ENOTDIR)) {
+		if (!rule->optional)
+			row_add(survey->row, VERDICT_TIGHTER, path, wanted, "absent");
+		return;
+	}
+	if (!mount) { /* a chroot to a plain folder */
+		struct inspect_item *item = row_add(survey->row, VERDICT_MATCH, path, wanted, "on a mount above the root");
+
+		if (rule->access != MOUNT_ANY || rule->private)
+			mark(item, VERDICT_UNKNOWN, "is on a mount whose flags a chroot hides.");
+		else
+			check_source(survey, rule, item);
+		return;
+	}
+
+	struct inspect_item *item = add_mount(survey, path, wanted, mount);
+	check_rule(survey, rule, path, mount, item);
+	if (item->verdict == VERDICT_LOOSER && (!place || place->errnum)) {
+		item->verdict = VERDICT_UNKNOWN;
+		item_note(item, "But heptad may not look, and it may be absent or a link.");
+	}
+}
+
+/* Against the freest of the parent's mounts that show the same files. */
+static struct inspect_item *check_against_parent(const struct survey *survey, const struct mount *mount)
+{
+	const struct mount_table *table = &view_of(survey->with, survey->with->like)->mounts;
+	const struct mount *freest = NULL;
+
+	for (const struct mount *other = table->mounts; other < table->mounts + table->count; other++) {
+		if (other->id == mount->id) {
+			freest = other;
+			break;
+		}
+		if (other->dev == mount->dev && text_path_within(mount->root, other->root) &&
+		    (!freest || !(restrictions(other) & ~restrictions(freest))))
+			freest = other;
+	}
+	auto_free char *parents = freest ? describe_mount(freest) : xstrdup("absent");
+	struct inspect_item *item = add_mount(survey, mount->point, parents, mount);
+	if (freest && restrictions(freest) & ~restrictions(mount))
+		mark(item, VERDICT_LOOSER, "has fewer restrictions than the parent's mount of it.");
+	else if (freest && restrictions(mount) != restrictions(freest))
+		item->verdict = VERDICT_TIGHTER;
+	else if (!freest && !text_among(mount->fstype, "tmpfs " KERNEL_FILESYSTEMS))
+		mark(item, VERDICT_UNKNOWN, "shows files that none of the parent's mounts do.");
+	return item;
+}
+
+static char *summarise(const struct view *view)
+{
+	size_t writable = 0;
+
+	for (size_t i = 0; i < view->mounts.count; i++)
+		writable += !mount_is_read_only(&view->mounts.mounts[i]);
+	if (!view->mountinfo)
+		return xstrdup("not readable");
+	return xasprintf("%zu mount%s, %zu writable", view->mounts.count, view->mounts.count == 1 ? "" : "s", writable);
+}
+
+static void check_all(const struct survey *survey)
+{
+	const struct comparison *with = survey->with;
+	const struct mount_table *table = &survey->view->mounts;
+
+	for (const struct mount *mount = table->mounts; mount < table->mounts + table->count; mount++)
+		if (mount_by_path(table, mount->point) == mount)
+			flag_writable_and_executable(survey, mount,
+						     with->like ? check_against_parent(survey, mount)
+								: check_mount(survey, mount));
+	for (size_t i = 0; i < with->intended->mount_count; i++)
+		check_unmounted(survey, i);
+	if (with->intended->paths_unknown)
+		item_note(row_add(survey->row, VERDICT_UNKNOWN, "paths", "as granted", "not readable"), "%s",
+			  with->intended->paths_unknown);
+}
+
+static void compare(const struct comparison *with, struct inspect_row *row)
+{
+	const struct intended *intended = with->intended;
+	const struct process *outer = with->outside ? with->outside : &with->snapshot->viewer;
+	auto_free const char **paths = xcalloc(intended->mount_count, sizeof(*paths));
+	struct survey survey = { with, view_of(with, with->process), NULL, paths, row };
+	auto_free char *effective = summarise(survey.view);
+	auto_free char *wanted = with->like		 ? summarise(view_of(with, with->like))
+				 : intended->mount_count ? xstrdup("the paths granted")
+							 : xstrdup(ANYTHING);
+
+	/* heptad may itself be in the sandbox, and then every mount would seem shared. */
+	if (with->outside || outer->view != with->process->view ||
+	    namespace_is_initial(namespaces_of(with, outer)->of[NAMESPACE_PID].inode))
+		survey.outer = view_of(with, outer);
+	for (size_t i = 0; i < intended->mount_count; i++) {
+		const struct place *place = view_place(survey.view, intended->mounts[i].path);
+
+		paths[i] = place && place->resolved ? place->resolved : intended->mounts[i].path;
+	}
+	if (!survey.view->mountinfo || (with->like && !view_of(with, with->like)->mountinfo))
+		row_add_unreadable(row, "mountinfo", wanted, 0);
+	else
+		check_all(&survey);
+	row_finish_by_items(row, wanted, effective);
+}
+
+const struct area_ops mounts_area = { key, compare };
