@@ -1,17 +1,45 @@
 // SPDX-License-Identifier: 0BSD
-/* `heptad` with no command. */
+/* `heptad` with no command: the terminal interface, or without a terminal the board as text. */
 #include "base/version.h"
+#include "cli/board.h"
 #include "cli/command.h"
-#include "cli/help.h"
 #include "cli/print.h"
+#include "probes/report.h"
+#include "tui/tui.h"
 
-static int run(const struct arguments *args, UNUSED struct error *err)
+static int print_board(const char *saved, bool json, struct error *err)
 {
-	if (arguments_get(args, "version"))
-		print_line(stdout, INK_PLAIN, "heptad %s", HEPTAD_VERSION);
+	auto_probe_report struct probe_report report = { 0 };
+
+	if (!saved)
+		probe_all(&report);
+	else if (probe_report_load(saved, &report, err) < 0)
+		return -1;
+	if (json)
+		print_json(probe_report_to_json(&report));
 	else
-		help_print(&default_command);
+		board_print(&report);
 	return EXIT_MATCHED;
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+	const char *no_color = getenv("NO_COLOR");
+	struct tui_request request = {
+		.open = arguments_get(args, "open"),
+		.colour = !arguments_get(args, "no-color") && !(no_color && *no_color),
+	};
+
+	if (args->words.count || args->workload.count)
+		return error_set(err, 0, "unexpected '%s' (a command comes before any flag)",
+				 (args->words.items ?: args->workload.items)[0]);
+	if (arguments_get(args, "version")) {
+		print_line(stdout, INK_PLAIN, "heptad %s", HEPTAD_VERSION);
+		return EXIT_MATCHED;
+	}
+	if (args->json || !tui_possible())
+		return print_board(request.open, args->json, err);
+	return tui_run(&request, err);
 }
 
 const struct command default_command = {
@@ -19,8 +47,15 @@ const struct command default_command = {
 	.summary = "A field guide to Linux confinement",
 	.usage = "[FLAGS]\nCOMMAND [FLAGS] [ARGUMENTS]",
 	.about =
-		"heptad says which of the kernel's checks refused an operation, and what to change.",
-	.example = "heptad why -- mount -t tmpfs none /mnt",
-	.flags = (const struct flag[]){ { "version", NULL, "Show the version" }, { 0 } },
+		"heptad says which of the kernel's checks refused an operation, and what to change. "
+		"With no command it opens its terminal interface; without a terminal it prints the "
+		"seven planes.",
+	.example = "heptad\nheptad why -- mount -t tmpfs none /mnt",
+	.flags =
+		(const struct flag[]){
+			{ "open", "FILE", "Start with a saved probe or why report, or an intent" },
+			{ "version", NULL, "Show the version" },
+			{ 0 },
+		},
 	.run = run,
 };

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: 0BSD
+/* The pager. */
+#include "tui/widgets/pager.h"
+
+#include "base/alloc.h"
+
+struct pager {
+	char *view, *headline, *command, *copy;
+	struct prose text;
+};
+
+static void describe(void *state, struct page *out)
+{
+	const struct pager *pager = state;
+
+	strbuf_puts(&out->view, pager->view);
+	page_headline(out, INK_BOLD, "%s", pager->headline);
+	prose_extend(&out->detail.text, &pager->text);
+	strbuf_puts(&out->command, pager->command);
+	strbuf_puts(&out->copy, pager->copy);
+	page_offer(out, REQUEST_UP, "Scroll");
+	page_offer(out, REQUEST_FIND, "Find");
+}
+
+static void release(UNUSED struct app *app, void *state)
+{
+	auto_free struct pager *pager = state;
+
+	free(pager->view);
+	free(pager->headline);
+	free(pager->command);
+	free(pager->copy);
+	prose_free(&pager->text);
+}
+
+static const struct screen pager_screen = { .describe = describe, .close = release };
+
+void pager_open(struct app *app, const char *headline, struct prose *text)
+{
+	struct pager pager = {
+		.view = xstrdup(strbuf_text(&app->page.view)),
+		.headline = xstrdup(headline),
+		.command = xstrdup(strbuf_text(&app->page.command)),
+		.copy = xstrdup(strbuf_text(&app->page.copy)),
+		.text = *text,
+	};
+
+	*text = (struct prose){ 0 };
+	app_push(app, &pager_screen, xmemdup(&pager, sizeof(pager)));
+}
+
+void pager_open_detail(struct app *app)
+{
+	pager_open(app, strbuf_text(&app->page.detail.title), &app->page.detail.text);
+}
