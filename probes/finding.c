@@ -2,9 +2,11 @@
 /* A finding in words. */
 #include "probes/finding.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "base/names.h"
+#include "base/strlist.h"
 #include "base/text.h"
 
 static const char *const result_names[] = {
@@ -29,6 +31,27 @@ bool result_from_name(const char *name, enum result *out)
 	return false;
 }
 
+bool finding_matches(const struct finding *finding, const char *patterns)
+{
+	auto_strlist struct strlist list = { 0 };
+
+	strlist_split(&list, patterns, " ");
+	for (size_t i = 0; i < list.count; i++)
+		if (fnmatch(list.items[i], finding->id, 0) == 0)
+			return true;
+	return false;
+}
+
+bool finding_same_verdict(const struct finding *a, const struct finding *b)
+{
+	return a->result == b->result && a->errnum == b->errnum && a->signo == b->signo;
+}
+
+bool finding_was_skipped(const struct finding *finding)
+{
+	return finding->result == RESULT_UNKNOWN && text_starts(finding->reason, FINDING_SKIPPED);
+}
+
 struct finding_text finding_outcome(const struct finding *finding)
 {
 	struct finding_text out;
@@ -49,7 +72,9 @@ struct finding_text finding_evidence(const struct finding *finding)
 	bool bare = !finding->signo && !finding->errnum && !finding->value[0];
 	struct finding_text out;
 
-	if (finding->reason[0] && (bare || finding->result == RESULT_UNKNOWN))
+	if (finding_was_skipped(finding))
+text_copy(out.text, sizeof(out.text), finding->reason);
+else if (finding->reason[0] && (bare || finding->result == RESULT_UNKNOWN))
 		snprintf(out.text, sizeof(out.text), "%s: %s", operation, finding->reason);
 	else if (bare && finding->result == RESULT_ALLOWED)
 		snprintf(out.text, sizeof(out.text), "%s works", operation);

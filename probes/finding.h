@@ -29,6 +29,15 @@ struct finding {
 const char *result_name(enum result result);
 bool result_from_name(const char *name, enum result *out);
 
+/* Whether the id matches one of the space-separated fnmatch(3) patterns. */
+bool finding_matches(const struct finding *finding, const char *patterns);
+/* Whether the result, errno and signal are the same. Values may still differ. */
+bool finding_same_verdict(const struct finding *a, const struct finding *b);
+
+/* How the reason begins when an earlier stage kept the probe from being tried. */
+#define FINDING_SKIPPED "not tried, since "
+bool finding_was_skipped(const struct finding *finding);
+
 struct finding_text {
 	char text[400];
 };

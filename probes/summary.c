@@ -31,9 +31,7 @@ static const char *value_of(const struct probe_report *report, const char *id)
 
 static bool is_root(const struct probe_report *report)
 {
-	const char *uid = value_of(report, "identity.uid");
-
-	return uid[0] == '0';
+	return value_of(report, "identity.uid")[0] == '0';
 }
 
 /* "a, b and c". */
@@ -117,7 +115,7 @@ static void summarise_syscall(struct view *view)
 		kills += finding->plane == PLANE_SYSCALL && finding->result == RESULT_DENIED &&
 			 finding->signo;
 	}
-	if (lead_with(view, RESULT_DENIED, "syscall.*")) {
+	if (lead_with(view, RESULT_DENIED, "syscall.mount syscall.unshare syscall.ptrace syscall.bpf " "syscall.keyctl syscall.*")) {
 		summary->more = 0;
 		if (denied == 1)
 			return;
@@ -129,8 +127,9 @@ static void summarise_syscall(struct view *view)
 			      denied, strchr(summary->lead->id, '.') + 1);
 	} else if (text_equal(value_of(view->report, "syscall.filters"), "0")) {
 		strbuf_puts(&view->text, "no filter is loaded");
-		if (absent)
-			strbuf_printf(&view->text, "; the kernel lacks %zu of the calls", absent);
+		/* Every kernel lacks the obsolete ones. */
+if (absent > summary->counts[RESULT_ALLOWED] / 3)
+strbuf_printf(&view->text, "; the kernel lacks %zu of the calls", absent);
 	} else if (!lead_with(view, RESULT_UNKNOWN, "syscall.mount syscall.*")) {
 		strbuf_printf(&view->text, "all %zu calls that were asked pass the filters",
 			      summary->counts[RESULT_ALLOWED] + absent -
@@ -223,10 +222,12 @@ static void summarise_resource(struct view *view)
 		strbuf_puts(text, memory);
 	if (tasks[0] && !text_starts(tasks, "none"))
 		strbuf_printf(text, "%s%s tasks", text->len ? ", " : "", tasks);
-	if (!text->len && (memory[0] || tasks[0] || shm))
-		strbuf_puts(text, "no cgroup limit seen");
-	if (shm && shm->result == RESULT_ALLOWED)
-		strbuf_printf(text, "; /dev/shm has %s", shm->reason);
+	if (!text->len && (memory[0] || tasks[0]))
+strbuf_puts(text, "no cgroup limit seen");
+if (!text->len)
+lead_with(view, RESULT_UNKNOWN, "resource.cgroup.memory");
+else if (shm && shm->result == RESULT_ALLOWED)
+strbuf_printf(text, "; /dev/shm has %s", shm->reason);
 }
 
 static void summarise_virtualization(struct view *view)
@@ -333,8 +334,26 @@ static void list_refusals(const struct probe_report *report, struct strlist *out
 		strlist_add(out, "trace");
 }
 
+static char *word_headline(const struct strlist *refused, const struct strlist *working)
+{
+	struct strbuf text = { 0 };
+
+	if (refused->count) {
+		strbuf_puts(&text, "You cannot ");
+		add_list(&text, refused, " or ");
+		strbuf_puts(&text, " here.");
+	}
+	if (working->count) {
+		strbuf_puts(&text, refused->count ? " You can still use " : "You can use ");
+		add_list(&text, working, " and ");
+		strbuf_puts(&text, refused->count ? "." : " here.");
+	}
+	return strbuf_take(&text);
+}
+
 char *probe_report_headline(const struct probe_report *report)
 {
+	enum { LINE_COLUMNS = 79 };
 	static const char *const tools[][2] = {
 		{ "identity.mount.use", "mounts" },
 		{ "identity.userns.mount.use", "user namespaces" },
@@ -344,22 +363,19 @@ char *probe_report_headline(const struct probe_report *report)
 		{ "virtualization.kvm.vcpu", "KVM" },
 	};
 	auto_strlist struct strlist refused = { 0 }, working = { 0 };
-	struct strbuf text = { 0 };
 
 	list_refusals(report, &refused);
-	/* After bad news, two pieces of good news are as many as fit the line. */
-	for (size_t i = 0; i < ARRAY_LEN(tools) && (!refused.count || working.count < 2); i++)
-		if (probe_report_allows(report, tools[i][0]))
-			strlist_add(&working, tools[i][1]);
-	if (refused.count) {
-		strbuf_puts(&text, "You cannot ");
-		add_list(&text, &refused, " or ");
-		strbuf_puts(&text, " here.");
+	char *headline = word_headline(&refused, &working);
+	/* The bad news is always whole; good news follows while it fits the line. */
+	for (size_t i = 0; i < ARRAY_LEN(tools); i++) {
+		if (!probe_report_allows(report, tools[i][0]))
+			continue;
+		strlist_add(&working, tools[i][1]);
+		auto_free char *longer = word_headline(&refused, &working);
+		if (strlen(longer) > LINE_COLUMNS)
+			break;
+		free(headline);
+		headline = take_ptr(&longer);
 	}
-	if (working.count) {
-		strbuf_puts(&text, refused.count ? " You can still use " : "You can use ");
-		add_list(&text, &working, " and ");
-		strbuf_puts(&text, refused.count ? "." : " here.");
-	}
-	return strbuf_take(&text);
+	return headline;
 }

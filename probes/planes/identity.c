@@ -88,7 +88,7 @@ static void read_capabilities(struct trial *trial)
 		all |= 1ULL << cap;
 	}
 	if (has < 0)
-		trial_unread(trial, errno);
+ trial_conclude(trial, RESULT_UNKNOWN, "the kernel does not say");
 	else
 		describe_capabilities(trial, mask, all);
 	cap_free(held);
@@ -136,12 +136,15 @@ static void read_user_namespace(struct trial *trial)
 	if (trial_self(trial) < 0)
 		return;
 
-	uint64_t inode = namespace_inode(trial->self, NAMESPACE_USER);
-	if (inode)
-		trial_value(trial, "%s",
-			    inode == INITIAL_USER_NAMESPACE ? "initial" : "not initial");
+	struct namespace_id id = namespace_read(trial->self, NAMESPACE_USER);
+	if (!id.inode)
+		trial_unread(trial, id.errnum);
+	else if (id.inode == INITIAL_USER_NAMESPACE)
+		trial_value(trial, "initial");
+	else if (id.owner_errnum == ENOTTY) /* gVisor, whose numbers are made up */
+		trial_conclude(trial, RESULT_UNKNOWN, "the kernel does not say");
 	else
-		trial_unread(trial, errno);
+		trial_value(trial, "not initial");
 }
 
 /* A procfs belongs to the owner of the PID namespace that it shows. */

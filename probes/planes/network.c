@@ -4,7 +4,8 @@
 #include <arpa/inet.h>
 #include <linux/netlink.h>
 #include <poll.h>
-#include <string.h>
+#include <stdio.h>
+#include <sys/un.h>
 
 #include "base/strbuf.h"
 #include "probes/net.h"
@@ -51,14 +52,23 @@ static void try_socket(struct trial *trial)
 		trial_expect(trial, ESOCKTNOSUPPORT);
 }
 
+/* Naming none would let Linux choose, but not gVisor. */
+static socklen_t abstract_address(struct sockaddr_storage *out)
+{
+	struct sockaddr_un *address = (struct sockaddr_un *)out;
+
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	int len = snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1, "%s", trial_unique_name().text);
+	return offsetof(struct sockaddr_un, sun_path) + 1 + len;
+}
+
 /* A fixed port is held for microseconds, never listened on, and open to a server that wants it. */
 static void try_bind(struct trial *trial)
 {
 	const struct socket_kind *kind = trial->probe->data;
 	uint16_t port = trial->probe->number;
-	struct sockaddr_storage address = { .ss_family = AF_UNIX };
-	socklen_t len = kind->loopback ? net_address_parse(kind->loopback, port, &address)
-				       : sizeof(sa_family_t);
+	struct sockaddr_storage address;
+socklen_t len = kind->loopback ? net_address_parse(kind->loopback, port, &address) : abstract_address(&address);
 
 	if (trial_hold(trial, open_socket(trial, kind)) < 0)
 		return;

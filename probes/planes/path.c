@@ -94,9 +94,11 @@ static void try_write(struct trial *trial)
 	bool made =
 		TRY(trial, trial_hold(trial, open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0700)),
 		    "open(\"%s\", O_TMPFILE)", folder);
-	if (trial->out->errnum == EOPNOTSUPP && for_scratch)
+	/* A kernel that has never heard of the flag sees a folder opened for writing. */
+bool unsupported = trial->out->errnum == EOPNOTSUPP || trial->out->errnum == EISDIR;
+if (unsupported && for_scratch)
 		made = create_and_unlink(trial, folder);
-	else if (trial->out->errnum == EOPNOTSUPP)
+	else if (unsupported)
 		trial_conclude(
 			trial, RESULT_UNKNOWN,
 			"unsupported here, and the probe makes no named file in this folder");
@@ -144,9 +146,9 @@ static void try_chown(struct trial *trial)
 {
 	uid_t other = geteuid() == 1 ? 2 : 1;
 
-	if (TRY(trial, fchown(trial->fd, other, -1), "fchown(uid %u) in /tmp", other) &&
-	    fchown(trial->fd, geteuid(), -1) < 0)
-		fd_close(&trial->fd);
+	/* It is taken back, since the next stage executes it. */
+if (TRY(trial, fchown(trial->fd, other, -1), "fchown(uid %u) in /tmp", other))
+TRY(trial, fchown(trial->fd, geteuid(), -1), "fchown() in /tmp");
 }
 
 /* Nothing is written. */

@@ -63,10 +63,10 @@ static bool stage_is_missing(const struct batch *batch, struct slot *slot)
 		if (seen->result == RESULT_ALLOWED || !text_among(seen->id, slot->probe->needs))
 			continue;
 		out->result = RESULT_UNKNOWN;
-		if (text_starts(seen->reason, "not tried"))
+		if (finding_was_skipped(seen))
 			text_copy(out->reason, sizeof(out->reason), seen->reason);
 		else
-			snprintf(out->reason, sizeof(out->reason), "not tried, since %s is %s",
+			snprintf(out->reason, sizeof(out->reason), FINDING_SKIPPED "%s is %s",
 				 seen->id, result_name(seen->result));
 		return true;
 	}
@@ -165,7 +165,7 @@ static void run_batch(struct batch *batch)
 		struct error err;
 
 		if (clock_now_ms() > deadline_ms) {
-			give_up(batch, 0, "not tried, since earlier probes used up the time");
+			give_up(batch, 0, "earlier probes used up the time");
 			return;
 		}
 		batch->running = batch->count;

@@ -4,32 +4,51 @@
 #include <linux/capability.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "base/child.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "probes/net.h"
 #include "probes/planes/trial.h"
 #include "probes/state/namespaces.h"
 
-/* Bit 0 is no flag of unshare's, so the kernel itself never returns 0 for it. */
-static bool was_faked(int flag)
+/* Changes when the process enters a new namespace of that kind; empty if it cannot be read. */
+static void read_mark(enum namespace_kind kind, char out[static 64])
 {
-	return unshare(flag | 1) == 0;
+	bool for_children = kind == NAMESPACE_PID || kind == NAMESPACE_TIME;
+	char path[48];
+
+	memset(out, 0, 64);
+	snprintf(path, sizeof(path), "/proc/self/ns/%s%s", namespace_kinds[kind].name,
+		 for_children ? "_for_children" : "");
+	if (kind == NAMESPACE_USER)
+		file_read_line(AT_FDCWD, "/proc/self/uid_map", out, 64);
+	else if (readlink(path, out, 63) < 0)
+		out[0] = '\0';
 }
 
+/* A filter can fake success, and gVisor ignores the flags that it does not know. The later stages
+ * would then change the real mounts and links, so 0 alone is not believed: either the namespace is
+ * seen to be another, or the same call with a flag that does not exist (bit 0) is refused. */
 static void try_unshare(struct trial *trial)
 {
 	const struct namespace_info *kind = &namespace_kinds[trial->probe->number];
+	char before[64], after[64];
 
 	trial_begin(trial, "unshare(%s)", kind->flag_name);
+	read_mark(trial->probe->number, before);
 	TRY_CALL(trial, SYS_unshare, kind->flag);
 	trial_absent_if(trial, EINVAL);
-	/* Were its success faked, the later stages would change the real mounts and links. */
-	if (trial->out->result == RESULT_ALLOWED && trial->filtered && was_faked(kind->flag))
-		trial_conclude(trial, RESULT_DENIED, "it returned 0 before the kernel ran it");
+	if (trial->out->result != RESULT_ALLOWED)
+		return;
+	read_mark(trial->probe->number, after);
+	if (text_equal(before, after) && unshare(kind->flag | 1) == 0)
+		trial_conclude(trial, RESULT_UNKNOWN,
+			       "it returns 0 for any flag, and no new namespace can be seen");
 }
 
 /* Our ids cannot be read from inside, where they have no mapping yet. */

@@ -221,17 +221,24 @@ bool trial_would_load(struct trial *trial, const char *list, const char *entry)
 	return true;
 }
 
-bool trial_scratch_name(struct trial *trial, const char *folder, char out[static 64])
+struct trial_name trial_unique_name(void)
 {
 	struct timespec now = { 0 };
+	struct trial_name name;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	snprintf(out, 64, "%s/.heptad-%d-%ld", folder, getpid(), now.tv_nsec);
+	snprintf(name.text, sizeof(name.text), "heptad-%d-%ld", getpid(), now.tv_nsec);
+	return name;
+}
+
+bool trial_scratch_name(struct trial *trial, const char *folder, char out[static 64])
+{
+	snprintf(out, 64, "%s/.%s", folder, trial_unique_name().text);
 	/* If a filter refuses unlink or kills for it, let that happen while there is no file. */
 	if (unlink(out) < 0 && errno == ENOENT)
 		return true;
 	trial->out->errnum = errno;
-	trial_conclude(trial, RESULT_UNKNOWN, "not tried, since unlink() in %s gives %s", folder,
+	trial_conclude(trial, RESULT_UNKNOWN, "nothing was created, as unlink() in %s gives %s", folder,
 		       errno_name(errno));
 	return false;
 }

@@ -82,6 +82,12 @@ const struct mount_table *trial_mounts(struct trial *trial);
  * the operation would then load a module. */
 bool trial_would_load(struct trial *trial, const char *list, const char *entry);
 
+struct trial_name {
+	char text[40];
+};
+
+/* "heptad-PID-NANOSECONDS". */
+struct trial_name trial_unique_name(void);
 /* Writes an unused path in `folder`, for something that the probe creates and unlinks at once.
  * False, after recording why, unless unlink() works there. */
 bool trial_scratch_name(struct trial *trial, const char *folder, char out[static 64]);
