@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/strbuf.h"
+#include "base/text.h"
 #include "cli/board.h"
 #include "cli/command.h"
 #include "guide/reading.h"
@@ -64,10 +65,18 @@ static void print_groups(const struct page *page)
 	}
 }
 
-static void print_outcomes(const struct page *page, const struct diff_row *row)
+static char *name_entries(const struct diff_row *row)
 {
 	auto_strlist struct strlist entries = { 0 };
-	size_t shown = page->all || row->count <= FEW_OUTCOMES ? row->count : FEW_OUTCOMES - 1;
+
+	reading_for_difference(row, &entries);
+	return strlist_join(&entries, ", ");
+}
+
+static void print_outcomes(const struct page *page, const struct diff_row *row)
+{
+	auto_free char *entries = name_entries(row);
+size_t shown = page->all || row->count <= FEW_OUTCOMES ? row->count : FEW_OUTCOMES - 1;
 
 	for (const struct diff_outcome *o = row->outcomes; o < row->outcomes + shown; o++) {
 		auto_free char *names = name_reports(page, o->reports, o->count, FEW_NAMES);
@@ -85,20 +94,19 @@ static void print_outcomes(const struct page *page, const struct diff_row *row)
 	}
 	if (shown < row->count)
 		print_line(stdout, INK_PLAIN, "  and %zu rarer outcomes", row->count - shown);
-	reading_for_difference(row, &entries);
-	if (entries.count) {
-		auto_free char *ids = strlist_join(&entries, ", ");
-
-		print_field(stdout, INK_PLAIN, 13, "  Guide:", "%s", ids);
-	}
+	if (entries[0])
+print_field(stdout, INK_PLAIN, 13, "  Guide:", "%s", entries);
 }
 
-/* A profile refuses dozens of calls in one way, and they read better as one difference. */
+/* One wall refuses dozens of probes in one way, and they read better as one difference. */
 static bool folds_into(const struct page *page, const struct diff_row *row, const struct diff_row *first)
 {
-	return !page->all && row->kind == DIFF_VERDICT && first->kind == DIFF_VERDICT &&
-	       row->outcomes[0].finding.plane == PLANE_SYSCALL &&
-	       first->outcomes[0].finding.plane == PLANE_SYSCALL && diff_rows_alike(row, first);
+	if (page->all || row->kind != first->kind ||
+	    row->outcomes[0].finding.plane != first->outcomes[0].finding.plane || !diff_rows_alike(row, first))
+		return false;
+
+	auto_free char *ours = name_entries(row), *theirs = name_entries(first);
+	return text_equal(ours, theirs);
 }
 
 static void print_row(const struct page *page, const struct diff_row *row)
@@ -117,7 +125,8 @@ static void print_row(const struct page *page, const struct diff_row *row)
 		strbuf_join(&alike, " ", dot ? dot + 1 : id);
 	}
 	print_blank(stdout);
-	print_field(stdout, INK_BOLD, 2, finding->id, " %s", asks ? asks : finding->operation);
+	print_part(stdout, INK_BOLD, "%s", finding->id);
+print_line(stdout, INK_PLAIN, ": %s", asks ? asks : finding->operation);
 	if (alike.len)
 		print_field(stdout, INK_PLAIN, 13, "  Likewise:", "%s", alike.data);
 	print_outcomes(page, row);

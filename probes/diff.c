@@ -21,15 +21,17 @@ static struct diff_row *find_row(struct diff *diff, const char *id, size_t *hint
 	return ARRAY_PUSH(diff->rows, diff->row_count);
 }
 
+static bool same_outcome(const struct finding *a, const struct finding *b)
+{
+	return finding_same_verdict(a, b) && text_equal(a->value, b->value) &&
+	       finding_was_skipped(a) == finding_was_skipped(b);
+}
+
 static struct diff_outcome *find_outcome(struct diff_row *row, const struct finding *finding)
 {
-	for (size_t i = 0; i < row->count; i++) {
-		const struct finding *known = &row->outcomes[i].finding;
-
-		if (finding_same_verdict(known, finding) && text_equal(known->value, finding->value) &&
-		    finding_was_skipped(known) == finding_was_skipped(finding))
+	for (size_t i = 0; i < row->count; i++)
+		if (same_outcome(&row->outcomes[i].finding, finding))
 			return &row->outcomes[i];
-	}
 
 	struct diff_outcome *outcome = ARRAY_PUSH(row->outcomes, row->count);
 	outcome->finding = *finding;
@@ -175,7 +177,7 @@ bool diff_rows_alike(const struct diff_row *a, const struct diff_row *b)
 	for (size_t i = 0; i < a->count; i++) {
 		const struct diff_outcome *x = &a->outcomes[i], *y = &b->outcomes[i];
 
-		if (!finding_same_verdict(&x->finding, &y->finding) || x->count != y->count ||
+		if (!same_outcome(&x->finding, &y->finding) || x->count != y->count ||
 		    memcmp(x->reports, y->reports, x->count * sizeof(*x->reports)) != 0)
 			return false;
 	}

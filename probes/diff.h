@@ -58,5 +58,5 @@ void diff_free(struct diff *diff);
 
 #define auto_diff AUTO(diff_free)
 
-/* Whether the same reports gave the same verdicts in both rows. */
+/* Whether the same reports gave the same outcomes in both rows. */
 bool diff_rows_alike(const struct diff_row *a, const struct diff_row *b);

@@ -147,8 +147,8 @@ static void try_chown(struct trial *trial)
 	uid_t other = geteuid() == 1 ? 2 : 1;
 
 	/* It is taken back, since the next stage executes it. */
-if (TRY(trial, fchown(trial->fd, other, -1), "fchown(uid %u) in /tmp", other))
-TRY(trial, fchown(trial->fd, geteuid(), -1), "fchown() in /tmp");
+if (TRY(trial, fchown(trial->fd, other, -1), "fchown(uid %u) in /tmp", other) && fchown(trial->fd, geteuid(), -1) < 0)
+trial_conclude(trial, RESULT_ALLOWED, "it could not be taken back");
 }
 
 /* Nothing is written. */
