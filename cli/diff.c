@@ -40,10 +40,13 @@ static void print_headline(const struct diff *diff)
 	size_t verdicts = diff->of_kind[DIFF_VERDICT], settings = diff->of_kind[DIFF_SETTING];
 
 	if (verdicts || settings)
-		print_line(stdout, INK_BOLD, "%zu saved reports differ in %zu verdict%s and %zu setting%s.",
-			   diff->report_count, verdicts, plural(verdicts), settings, plural(settings));
+		print_line(stdout, INK_BOLD,
+			   "%zu saved reports differ in %zu verdict%s and %zu setting%s.",
+			   diff->report_count, verdicts, plural(verdicts), settings,
+			   plural(settings));
 	else
-		print_line(stdout, INK_BOLD, "%zu saved reports agree wherever they can be compared.",
+		print_line(stdout, INK_BOLD,
+			   "%zu saved reports agree wherever they can be compared.",
 			   diff->report_count);
 }
 
@@ -60,7 +63,9 @@ static void print_groups(const struct page *page)
 
 		if (group->count > 1 || !group->odd)
 			snprintf(label, sizeof(label), "%zu %s:", group->count,
-				 group->odd ? "odd, alike" : group->count > 1 ? "alike" : "alone");
+				 group->odd	    ? "odd, alike"
+				 : group->count > 1 ? "alike"
+						    : "alone");
 		print_field(stdout, group->odd ? INK_REFUSED : INK_PLAIN, 16, label, "%s", names);
 	}
 }
@@ -76,7 +81,7 @@ static char *name_entries(const struct diff_row *row)
 static void print_outcomes(const struct page *page, const struct diff_row *row)
 {
 	auto_free char *entries = name_entries(row);
-size_t shown = page->all || row->count <= FEW_OUTCOMES ? row->count : FEW_OUTCOMES - 1;
+	size_t shown = page->all || row->count <= FEW_OUTCOMES ? row->count : FEW_OUTCOMES - 1;
 
 	for (const struct diff_outcome *o = row->outcomes; o < row->outcomes + shown; o++) {
 		auto_free char *names = name_reports(page, o->reports, o->count, FEW_NAMES);
@@ -87,22 +92,26 @@ size_t shown = page->all || row->count <= FEW_OUTCOMES ? row->count : FEW_OUTCOM
 		if (row->kind != DIFF_SETTING)
 			board_print_result(o->finding.result);
 		if (o->finding.result == RESULT_UNKNOWN)
-			print_line(stdout, INK_PLAIN, "%-16s  %s (%s)", "", names, o->finding.reason);
+			print_line(stdout, INK_PLAIN, "%-16s  %s (%s)", "", names,
+				   o->finding.reason);
 		else
-			print_line(stdout, INK_PLAIN, "%-*s  %s", row->kind == DIFF_SETTING ? 27 : 16,
-				   bare ? "" : outcome.text, names);
+			print_line(stdout, INK_PLAIN, "%-*s  %s",
+				   row->kind == DIFF_SETTING ? 27 : 16, bare ? "" : outcome.text,
+				   names);
 	}
 	if (shown < row->count)
 		print_line(stdout, INK_PLAIN, "  and %zu rarer outcomes", row->count - shown);
 	if (entries[0])
-print_field(stdout, INK_PLAIN, 13, "  Guide:", "%s", entries);
+		print_field(stdout, INK_PLAIN, 13, "  Guide:", "%s", entries);
 }
 
 /* One wall refuses dozens of probes in one way, and they read better as one difference. */
-static bool folds_into(const struct page *page, const struct diff_row *row, const struct diff_row *first)
+static bool folds_into(const struct page *page, const struct diff_row *row,
+		       const struct diff_row *first)
 {
 	if (page->all || row->kind != first->kind ||
-	    row->outcomes[0].finding.plane != first->outcomes[0].finding.plane || !diff_rows_alike(row, first))
+	    row->outcomes[0].finding.plane != first->outcomes[0].finding.plane ||
+	    !diff_rows_alike(row, first))
 		return false;
 
 	auto_free char *ours = name_entries(row), *theirs = name_entries(first);
@@ -116,7 +125,8 @@ static void print_row(const struct page *page, const struct diff_row *row)
 	const char *asks = probe_asks(finding->id);
 	auto_strbuf struct strbuf alike = { 0 };
 
-	for (const struct diff_row *other = diff->rows; other < diff->rows + diff->row_count; other++) {
+	for (const struct diff_row *other = diff->rows; other < diff->rows + diff->row_count;
+	     other++) {
 		if (other == row || !folds_into(page, other, row))
 			continue;
 		if (other < row)
@@ -126,7 +136,7 @@ static void print_row(const struct page *page, const struct diff_row *row)
 	}
 	print_blank(stdout);
 	print_part(stdout, INK_BOLD, "%s", finding->id);
-print_line(stdout, INK_PLAIN, ": %s", asks ? asks : finding->operation);
+	print_line(stdout, INK_PLAIN, ": %s", asks ? asks : finding->operation);
 	if (alike.len)
 		print_field(stdout, INK_PLAIN, 13, "  Likewise:", "%s", alike.data);
 	print_outcomes(page, row);
@@ -152,8 +162,9 @@ static void print_text(const struct page *page)
 	for (size_t i = 0; i < diff->report_count && diff->report_count <= FEW_NAMES; i++) {
 		const struct probe_report *about = &diff->reports[i].about;
 
-		print_field(stdout, INK_PLAIN, 2, diff->reports[i].name, "was saved on %s, kernel %s, by %s.",
-			    about->host, about->epoch.kernel, about->seen_from);
+		print_field(stdout, INK_PLAIN, 2, diff->reports[i].name,
+			    "was saved on %s, kernel %s, by %s.", about->host, about->epoch.kernel,
+			    about->seen_from);
 	}
 	print_note(page->all ? 0 : diff->of_kind[DIFF_FOLLOWS],
 		   "went untried somewhere after an earlier refusal; --all lists them.");
@@ -211,13 +222,14 @@ static json_t *diff_to_json(const struct diff *diff, const struct strlist *skipp
 		json_array_append_new(groups, json_pack("{s:o, s:b}", "files",
 							names_to_json(diff, g->reports, g->count),
 							"odd", g->odd));
-	for (const struct diff_report *r = diff->reports; r < diff->reports + diff->report_count; r++)
-		json_array_append_new(reports,
-				      json_pack("{s:o, s:o, s:o, s:o, s:I}", "file", json_text(r->name),
-						"host", json_text(r->about.host), "epoch",
-						json_text(r->about.epoch.id), "seen_from",
-						json_text(r->about.seen_from), "measured_at",
-						(json_int_t)r->about.measured_at));
+	for (const struct diff_report *r = diff->reports; r < diff->reports + diff->report_count;
+	     r++)
+		json_array_append_new(
+			reports,
+			json_pack("{s:o, s:o, s:o, s:o, s:I}", "file", json_text(r->name), "host",
+				  json_text(r->about.host), "epoch", json_text(r->about.epoch.id),
+				  "seen_from", json_text(r->about.seen_from), "measured_at",
+				  (json_int_t)r->about.measured_at));
 	json_put(document, "differences", differences);
 	json_put(document, "groups", groups);
 	json_put(document, "reports", reports);
@@ -272,15 +284,18 @@ const struct command diff_command = {
 	.name = "diff",
 	.summary = "Compare saved probe reports",
 	.usage = "[FLAGS] REPORT REPORT...",
-	.about = "Shows what differs between reports that heptad probe --json wrote, each difference "
-		 "with the guide's entries that could explain it. Given many, it groups the hosts that "
-		 "behave alike and names the odd ones out. - reads standard input. The status is 0 if "
-		 "they agree and 1 if they differ.",
+	.about =
+		"Shows what differs between reports that heptad probe --json wrote, each difference "
+		"with the guide's entries that could explain it. Given many, it groups the hosts that "
+		"behave alike and names the odd ones out. - reads standard input. The status is 0 if "
+		"they agree and 1 if they differ.",
 	.example = "heptad diff works.json fails.json\nheptad diff --keep-going reports/*.json",
-	.flags = (const struct flag[]){
-		{ "all", NULL, "Fold nothing: list every difference and every file" },
-		{ "keep-going", NULL, "Name a file that is no usable report, and go on without it" },
-		{ 0 },
-	},
+	.flags =
+		(const struct flag[]){
+			{ "all", NULL, "Fold nothing: list every difference and every file" },
+			{ "keep-going", NULL,
+			  "Name a file that is no usable report, and go on without it" },
+			{ 0 },
+		},
 	.run = run,
 };

@@ -15,13 +15,15 @@ struct schedule {
 
 static int read_schedule(const struct arguments *args, struct schedule *out, struct error *err)
 {
-	const char *interval = arguments_get(args, "interval"), *count = arguments_get(args, "count");
+	const char *interval = arguments_get(args, "interval"),
+		   *count = arguments_get(args, "count");
 	char *end = "";
 
 	*out = (struct schedule){ .interval_s = interval ? strtod(interval, &end) : 5,
 				  .rounds = UINT64_MAX };
 	if (*end || !(out->interval_s >= 0.01 && out->interval_s <= 86400))
-		return error_set(err, 0, "--interval '%s' is not from 0.01 to 86400 seconds", interval);
+		return error_set(err, 0, "--interval '%s' is not from 0.01 to 86400 seconds",
+				 interval);
 	if (count && (!text_to_u64(count, &out->rounds) || out->rounds == 0))
 		return error_set(err, 0, "--count '%s' is not a whole number above 0", count);
 	return 0;
@@ -51,9 +53,12 @@ static void print_change_text(const struct watch_change *change, const struct st
 
 	if (gmtime_r(&now, &utc))
 		strftime(when, sizeof(when), "%Y-%m-%dT%H:%M:%SZ", &utc);
-	print_line(stdout, INK_PLAIN, "%s %s was %s, now %s: %s (guide: %s)", when, change->after.id,
-		   same_result ? finding_outcome(&change->before).text : result_name(change->before.result),
-		   same_result ? finding_outcome(&change->after).text : result_name(change->after.result),
+	print_line(stdout, INK_PLAIN, "%s %s was %s, now %s: %s (guide: %s)", when,
+		   change->after.id,
+		   same_result ? finding_outcome(&change->before).text
+			       : result_name(change->before.result),
+		   same_result ? finding_outcome(&change->after).text
+			       : result_name(change->after.result),
 		   finding_evidence(&change->after).text, ids);
 }
 
@@ -62,7 +67,8 @@ static void print_change(const struct watch_change *change, bool json)
 	auto_strlist struct strlist entries = { 0 };
 	bool lifted = change->after.result == RESULT_ALLOWED;
 
-	reading_for_finding(lifted ? &change->before : &change->after, shadow_filter_present(), &entries);
+	reading_for_finding(lifted ? &change->before : &change->after, shadow_filter_present(),
+			    &entries);
 	(json ? print_change_json : print_change_text)(change, &entries);
 }
 
@@ -82,7 +88,8 @@ static int run(const struct arguments *args, struct error *err)
 
 	if (args->workload.count)
 		return error_set(err, 0, "watch runs no command; it takes planes and probes");
-	if (read_schedule(args, &schedule, err) < 0 || probe_select(&args->words, &watch.ids, err) < 0)
+	if (read_schedule(args, &schedule, err) < 0 ||
+	    probe_select(&args->words, &watch.ids, err) < 0)
 		return -1;
 	watch_round(&watch);
 	print_line(stderr, INK_PLAIN, "Watching %zu probes every %g s, as heptad itself sees them.",
@@ -105,15 +112,18 @@ const struct command watch_command = {
 	.name = "watch",
 	.summary = "Print a line when a probe's verdict changes",
 	.usage = "[FLAGS] [PLANE|PROBE...]",
-	.about = "Runs the epoch's canaries again and again, or the planes and probes that you name, "
-		 "and prints only when a verdict or a setting changes. With --json each change is one "
-		 "line of JSON. When it stops by itself, the status is 1 if anything changed.",
-	.example = "heptad watch --count 1 --interval 0.1\nheptad watch --until-change network resource",
-	.flags = (const struct flag[]){
-		{ "interval", "SECONDS", "Wait this long between rounds (default 5)" },
-		{ "count", "N", "Stop after N rounds, not counting the first look" },
-		{ "until-change", NULL, "Stop after the first round that finds a change" },
-		{ 0 },
-	},
+	.about =
+		"Runs the epoch's canaries again and again, or the planes and probes that you name, "
+		"and prints only when a verdict or a setting changes. With --json each change is one "
+		"line of JSON. When it stops by itself, the status is 1 if anything changed.",
+	.example =
+		"heptad watch --count 1 --interval 0.1\nheptad watch --until-change network resource",
+	.flags =
+		(const struct flag[]){
+			{ "interval", "SECONDS", "Wait this long between rounds (default 5)" },
+			{ "count", "N", "Stop after N rounds, not counting the first look" },
+			{ "until-change", NULL, "Stop after the first round that finds a change" },
+			{ 0 },
+		},
 	.run = run,
 };

@@ -23,7 +23,8 @@ static const struct rule {
 	{ "identity.no_new_privs", 0, "no-new-privs" },
 	{ "identity.*.owner identity.userns.current", 0, "cap-foreign-userns" },
 	{ "identity.*mount.* identity.*pivot_root", EACCES, "apparmor selinux" },
-	{ "identity.proc.covered identity.*mount.proc identity.*mount.sysfs", 0, "proc-overmounted" },
+	{ "identity.proc.covered identity.*mount.proc identity.*mount.sysfs", 0,
+	  "proc-overmounted" },
 	{ "identity.*mount.overlay", 0, "fs-unsupported fs-not-userns-mountable" },
 	{ "identity.*mount.* identity.*pivot_root", EINVAL, "mount-topology" },
 	{ "identity.mount.here", 0, "cap-missing cap-foreign-userns landlock-fs" },
@@ -98,7 +99,8 @@ void reading_for_finding(const struct finding *finding, bool filtered, struct st
 		strlist_add_once(out, "seccomp-kill");
 		return;
 	}
-	if (finding->result == RESULT_ABSENT && (errnum == ENOSYS || finding->plane == PLANE_SYSCALL)) {
+	if (finding->result == RESULT_ABSENT &&
+	    (errnum == ENOSYS || finding->plane == PLANE_SYSCALL)) {
 		strlist_add_once(out, "syscall-unimplemented");
 		return;
 	}

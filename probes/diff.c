@@ -101,7 +101,8 @@ static int compare_groups(const void *left, const void *right)
 
 static void order_rows(struct diff *diff)
 {
-	auto_free struct diff_row *unordered = xmemdup(diff->rows, diff->row_count * sizeof(*diff->rows));
+	auto_free struct diff_row *unordered =
+		xmemdup(diff->rows, diff->row_count * sizeof(*diff->rows));
 	size_t next = 0;
 
 	for (enum diff_kind kind = 0; kind <= DIFF_SAME; kind++)
@@ -121,7 +122,8 @@ static size_t *spell_behaviours(const struct diff *diff)
 			const struct diff_outcome *outcomes = diff->rows[r].outcomes;
 			size_t verdict = 0;
 
-			while (!finding_same_verdict(&outcomes[verdict].finding, &outcomes[o].finding))
+			while (!finding_same_verdict(&outcomes[verdict].finding,
+						     &outcomes[o].finding))
 				verdict++;
 			for (size_t i = 0; i < outcomes[o].count; i++)
 				table[outcomes[o].reports[i] * width + r] = verdict + 1;

@@ -9,7 +9,8 @@ struct diff_outcome {
 	struct finding finding; /* from the first report that gave it */
 	size_t *reports;	/* indexes into diff.reports, ascending */
 	size_t count;
-	bool filtered; /* one of those reports was measured under a seccomp filter, or may have been */
+	bool filtered; /* one of those reports was measured under a seccomp filter, or may have been
+			*/
 };
 
 enum diff_kind {

@@ -7,10 +7,12 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "probes/report.h"
+#include "probes/shadow.h"
 #include "probes/state/namespaces.h"
 #include "probes/state/status.h"
 
@@ -74,23 +76,50 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 	return hash;
 }
 
-static void epoch_from(const struct probe_report *facts, struct epoch *out)
+struct surroundings {
+	struct utsname names;
+	uint64_t namespaces[NAMESPACE_KINDS];
+	struct environment environment;
+};
+
+static void look_around(UNUSED const void *context, void *result)
+{
+	struct surroundings *out = result;
+	auto_close int self = pid_dir_open(0, NULL);
+
+	uname(&out->names);
+	for (enum namespace_kind kind = 0; self >= 0 && kind < NAMESPACE_KINDS; kind++)
+		out->namespaces[kind] = namespace_inode(self, kind);
+	environment_detect(0, &out->environment);
+}
+
+/* Even these calls are left to a child if a filter might kill for them. */
+static void read_surroundings(struct surroundings *out)
+{
+	enum { DEADLINE_MS = 3000 };
+	struct child_end end;
+
+	*out = (struct surroundings){ 0 };
+	if (!shadow_filter_present() ||
+	    child_call(look_around, NULL, out, sizeof(*out), DEADLINE_MS, &end, NULL) < 0)
+		look_around(NULL, out);
+}
+
+static void epoch_from(const struct probe_report *facts, const struct surroundings *around,
+		       struct epoch *out)
 {
 	auto_strbuf struct strbuf confinement = { 0 }, canaries = { 0 };
-	struct utsname names = { 0 };
 
 	*out = (struct epoch){ .build = HEPTAD_VERSION };
 	if (file_read_line(AT_FDCWD, "/proc/sys/kernel/random/boot_id", out->boot_id,
 			   sizeof(out->boot_id)) < 0)
 		out->boot_id[0] = '\0';
-	uname(&names);
-	text_copy(out->kernel, sizeof(out->kernel), names.release);
+	text_copy(out->kernel, sizeof(out->kernel), around->names.release);
 
-	auto_close int self = pid_dir_open(0, NULL);
 	spell(facts, confinement_ids, &confinement);
-	for (enum namespace_kind kind = 0; self >= 0 && kind < NAMESPACE_KINDS; kind++)
+	for (enum namespace_kind kind = 0; kind < NAMESPACE_KINDS; kind++)
 		strbuf_printf(&confinement, " %s=%" PRIu64, namespace_kinds[kind].name,
-			      namespace_inode(self, kind));
+			      around->namespaces[kind]);
 	text_copy(out->confinement, sizeof(out->confinement), strbuf_text(&confinement));
 	spell(facts, epoch_canaries, &canaries);
 	text_copy(out->canaries, sizeof(out->canaries), strbuf_text(&canaries));
@@ -106,9 +135,11 @@ static void epoch_from(const struct probe_report *facts, struct epoch *out)
 void epoch_read_with(const struct probe_report *report, struct epoch *out)
 {
 	auto_probe_report struct probe_report facts = { 0 };
+	struct surroundings around;
 
 	gather(report, &facts);
-	epoch_from(&facts, out);
+	read_surroundings(&around);
+	epoch_from(&facts, &around, out);
 }
 
 void epoch_read(struct epoch *out)
@@ -164,13 +195,13 @@ static void describe_viewpoint(const struct probe_report *facts, struct probe_re
 void probe_report_describe(struct probe_report *report)
 {
 	auto_probe_report struct probe_report facts = { 0 };
-	struct utsname names = { 0 };
+	struct surroundings around;
 
 	gather(report, &facts);
-	epoch_from(&facts, &report->epoch);
+	read_surroundings(&around);
+	epoch_from(&facts, &around, &report->epoch);
 	describe_viewpoint(&facts, report);
-	environment_detect(0, &report->environment);
-	uname(&names);
-	text_copy(report->host, sizeof(report->host), names.nodename);
+	report->environment = around.environment;
+	text_copy(report->host, sizeof(report->host), around.names.nodename);
 	report->measured_at = time(NULL);
 }

@@ -14,7 +14,7 @@ struct epoch {
 /* The ids of those probes; NULL ends the list. */
 extern const char *const epoch_canaries[];
 
-/* Reads the caller's epoch now. It runs the canaries, which takes a millisecond or two. */
+/* Reads the caller's epoch now. It runs the canaries, which takes a few milliseconds. */
 void epoch_read(struct epoch *out);
 
 struct probe_report;

@@ -73,8 +73,8 @@ struct finding_text finding_evidence(const struct finding *finding)
 	struct finding_text out;
 
 	if (finding_was_skipped(finding))
-text_copy(out.text, sizeof(out.text), finding->reason);
-else if (finding->reason[0] && (bare || finding->result == RESULT_UNKNOWN))
+		text_copy(out.text, sizeof(out.text), finding->reason);
+	else if (finding->reason[0] && (bare || finding->result == RESULT_UNKNOWN))
 		snprintf(out.text, sizeof(out.text), "%s: %s", operation, finding->reason);
 	else if (bare && finding->result == RESULT_ALLOWED)
 		snprintf(out.text, sizeof(out.text), "%s works", operation);

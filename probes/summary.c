@@ -115,7 +115,9 @@ static void summarise_syscall(struct view *view)
 		kills += finding->plane == PLANE_SYSCALL && finding->result == RESULT_DENIED &&
 			 finding->signo;
 	}
-	if (lead_with(view, RESULT_DENIED, "syscall.mount syscall.unshare syscall.ptrace syscall.bpf " "syscall.keyctl syscall.*")) {
+	if (lead_with(view, RESULT_DENIED,
+		      "syscall.mount syscall.unshare syscall.ptrace syscall.bpf "
+		      "syscall.keyctl syscall.*")) {
 		summary->more = 0;
 		if (denied == 1)
 			return;
@@ -128,8 +130,8 @@ static void summarise_syscall(struct view *view)
 	} else if (text_equal(value_of(view->report, "syscall.filters"), "0")) {
 		strbuf_puts(&view->text, "no filter is loaded");
 		/* Every kernel lacks the obsolete ones. */
-if (absent > summary->counts[RESULT_ALLOWED] / 3)
-strbuf_printf(&view->text, "; the kernel lacks %zu of the calls", absent);
+		if (absent > summary->counts[RESULT_ALLOWED] / 3)
+			strbuf_printf(&view->text, "; the kernel lacks %zu of the calls", absent);
 	} else if (!lead_with(view, RESULT_UNKNOWN, "syscall.mount syscall.*")) {
 		strbuf_printf(&view->text, "all %zu calls that were asked pass the filters",
 			      summary->counts[RESULT_ALLOWED] + absent -
@@ -208,6 +210,27 @@ static void summarise_device(struct view *view)
 	}
 }
 
+/* Only rlimits that are tighter than any distribution's own. */
+static void mention_rlimits(struct view *view)
+{
+	static const char *const sized[][2] = {
+		{ "resource.rlimit.as", "address space" },
+		{ "resource.rlimit.fsize", "file size" },
+		{ "resource.rlimit.cpu", "CPU time" },
+	};
+	long files = strtol(value_of(view->report, "resource.rlimit.nofile"), NULL, 10);
+	struct strbuf *text = &view->text;
+
+	if (files > 0 && files < 1024)
+		strbuf_printf(text, "%s%ld open files", text->len ? ", " : "", files);
+	for (size_t i = 0; i < ARRAY_LEN(sized); i++) {
+		const char *value = value_of(view->report, sized[i][0]);
+
+		if (value[0] && !text_starts(value, "unlimited"))
+			strbuf_printf(text, "%s%s %s", text->len ? ", " : "", sized[i][1], value);
+	}
+}
+
 static void summarise_resource(struct view *view)
 {
 	const char *memory = value_of(view->report, "resource.cgroup.memory");
@@ -222,12 +245,13 @@ static void summarise_resource(struct view *view)
 		strbuf_puts(text, memory);
 	if (tasks[0] && !text_starts(tasks, "none"))
 		strbuf_printf(text, "%s%s tasks", text->len ? ", " : "", tasks);
+	mention_rlimits(view);
 	if (!text->len && (memory[0] || tasks[0]))
-strbuf_puts(text, "no cgroup limit seen");
-if (!text->len)
-lead_with(view, RESULT_UNKNOWN, "resource.cgroup.memory");
-else if (shm && shm->result == RESULT_ALLOWED)
-strbuf_printf(text, "; /dev/shm has %s", shm->reason);
+		strbuf_puts(text, "no cgroup limit seen");
+	if (!text->len)
+		lead_with(view, RESULT_UNKNOWN, "resource.cgroup.memory");
+	else if (shm && shm->result == RESULT_ALLOWED)
+		strbuf_printf(text, "; /dev/shm has %s", shm->reason);
 }
 
 static void summarise_virtualization(struct view *view)

@@ -19,8 +19,8 @@ void watch_round(struct watch *watch)
 		const struct finding *after = &watch->latest.findings[i];
 		const struct finding *before = probe_report_find(&earlier, after->id);
 
-		if (before &&
-		    !(finding_same_verdict(before, after) && text_equal(before->value, after->value)))
+		if (before && !(finding_same_verdict(before, after) &&
+				text_equal(before->value, after->value)))
 			*ARRAY_PUSH(watch->changes, watch->change_count) =
 				(struct watch_change){ *before, *after };
 	}

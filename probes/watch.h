@@ -9,7 +9,8 @@ struct watch_change {
 };
 
 struct watch {
-	struct strlist ids; /* the probes to watch; watch_round() takes the canaries if it is empty */
+	struct strlist
+		ids; /* the probes to watch; watch_round() takes the canaries if it is empty */
 	struct probe_report latest;
 	struct watch_change *changes; /* of the latest round; none in the first */
 	size_t change_count;

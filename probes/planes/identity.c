@@ -88,7 +88,7 @@ static void read_capabilities(struct trial *trial)
 		all |= 1ULL << cap;
 	}
 	if (has < 0)
- trial_conclude(trial, RESULT_UNKNOWN, "the kernel does not say");
+		trial_conclude(trial, RESULT_UNKNOWN, "the kernel does not say");
 	else
 		describe_capabilities(trial, mask, all);
 	cap_free(held);

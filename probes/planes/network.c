@@ -58,7 +58,8 @@ static socklen_t abstract_address(struct sockaddr_storage *out)
 	struct sockaddr_un *address = (struct sockaddr_un *)out;
 
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
-	int len = snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1, "%s", trial_unique_name().text);
+	int len = snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1, "%s",
+			   trial_unique_name().text);
 	return offsetof(struct sockaddr_un, sun_path) + 1 + len;
 }
 
@@ -68,7 +69,8 @@ static void try_bind(struct trial *trial)
 	const struct socket_kind *kind = trial->probe->data;
 	uint16_t port = trial->probe->number;
 	struct sockaddr_storage address;
-socklen_t len = kind->loopback ? net_address_parse(kind->loopback, port, &address) : abstract_address(&address);
+	socklen_t len = kind->loopback ? net_address_parse(kind->loopback, port, &address)
+				       : abstract_address(&address);
 
 	if (trial_hold(trial, open_socket(trial, kind)) < 0)
 		return;

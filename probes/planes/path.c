@@ -95,8 +95,8 @@ static void try_write(struct trial *trial)
 		TRY(trial, trial_hold(trial, open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0700)),
 		    "open(\"%s\", O_TMPFILE)", folder);
 	/* A kernel that has never heard of the flag sees a folder opened for writing. */
-bool unsupported = trial->out->errnum == EOPNOTSUPP || trial->out->errnum == EISDIR;
-if (unsupported && for_scratch)
+	bool unsupported = trial->out->errnum == EOPNOTSUPP || trial->out->errnum == EISDIR;
+	if (unsupported && for_scratch)
 		made = create_and_unlink(trial, folder);
 	else if (unsupported)
 		trial_conclude(
@@ -147,8 +147,9 @@ static void try_chown(struct trial *trial)
 	uid_t other = geteuid() == 1 ? 2 : 1;
 
 	/* It is taken back, since the next stage executes it. */
-if (TRY(trial, fchown(trial->fd, other, -1), "fchown(uid %u) in /tmp", other) && fchown(trial->fd, geteuid(), -1) < 0)
-trial_conclude(trial, RESULT_ALLOWED, "it could not be taken back");
+	if (TRY(trial, fchown(trial->fd, other, -1), "fchown(uid %u) in /tmp", other) &&
+	    fchown(trial->fd, geteuid(), -1) < 0)
+		trial_conclude(trial, RESULT_ALLOWED, "it could not be taken back");
 }
 
 /* Nothing is written. */

@@ -176,7 +176,10 @@ static void run_batch(struct batch *batch)
 			return;
 		}
 		if (batch->running == batch->count) {
-			give_up(batch, 0, "the probe's child died before it could begin");
+			give_up(batch, 0,
+				child_exit_code(end.status) == 128 + SIGSYS
+					? "the probe's child was killed by SIGSYS while it was being set up"
+					: "the probe's child died while it was being set up");
 			return;
 		}
 		blame_running(batch, &end);

@@ -170,7 +170,7 @@ static void try_tmpfs(struct trial *trial)
 /* A filter can fake the mount's success, and files must then not land in the real folder. */
 static void try_use_tmpfs(struct trial *trial)
 {
-	struct stat top;
+	struct stat top = { 0 };
 
 	if (!TRY(trial, chdir(trial->folder) < 0 ? -1 : stat(".", &top),
 		 "chdir() to the new tmpfs"))

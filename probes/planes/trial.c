@@ -238,8 +238,8 @@ bool trial_scratch_name(struct trial *trial, const char *folder, char out[static
 	if (unlink(out) < 0 && errno == ENOENT)
 		return true;
 	trial->out->errnum = errno;
-	trial_conclude(trial, RESULT_UNKNOWN, "nothing was created, as unlink() in %s gives %s", folder,
-		       errno_name(errno));
+	trial_conclude(trial, RESULT_UNKNOWN, "nothing was created, as unlink() in %s gives %s",
+		       folder, errno_name(errno));
 	return false;
 }
 

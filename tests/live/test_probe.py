@@ -102,7 +102,8 @@ def test_a_kill_costs_only_the_probe_that_was_killed():
         assert verdict(killed[name]) == verdict(plain[name])
 
 
-@pytest.mark.parametrize("call", ["unshare", "mount", "unlink", "socket", "statfs", "ioctl", "seccomp"])
+@pytest.mark.parametrize("call", ["unshare", "mount", "unlink", "socket", "statfs", "ioctl", "seccomp",
+                                  "uname", "readlinkat"])
 @pytest.mark.parametrize("rule", ["--kill {}", "--errno {}:0", "--errno {}:1"])
 def test_leaves_nothing_behind_whatever_a_filter_does(call, rule):
     script = f"""mount -t tmpfs none /tmp; mount -t tmpfs none /dev/shm; cat /proc/self/mountinfo >before
@@ -167,6 +168,10 @@ def test_few_descriptors_change_no_verdict():
     for name, found in tight.items():
         assert found["result"] in (plain[name]["result"], "unknown"), name
     assert sum(found["result"] == "unknown" for found in tight.values()) < len(tight) / 4
+
+
+def test_the_board_mentions_a_tight_rlimit():
+    assert "64 open files" in run("prlimit", "--nofile=64", "heptad", "probe", "resource").stdout
 
 
 def test_with_no_task_left_it_says_so_and_still_reads_the_limits():

@@ -42,8 +42,8 @@ static size_t count_stages_before(const struct probe_group *own, const struct pr
 	size_t found = 0;
 
 	for (const struct probe_group *const *group = probe_groups; *group; group++) {
-		bool same_child =
-			*group == own || (own->kind != GROUP_ALONE && (*group)->kind != GROUP_ALONE);
+		bool same_child = *group == own ||
+				  (own->kind != GROUP_ALONE && (*group)->kind != GROUP_ALONE);
 
 		for (size_t i = 0; i < (*group)->count; i++) {
 			if (&(*group)->probes[i] == probe)

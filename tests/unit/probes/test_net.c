@@ -78,9 +78,11 @@ TEST(an_absolute_link_stays_under_the_root)
 
 TEST(an_endpoint_is_a_numeric_address_and_a_port)
 {
-	static const char *const bad[] = { "",	      ":",	 ":80",	     "[]:80",	      "[:80",
-					   "::1:80",  "[::1]",	 "[::1]:0",  "[::1]:65536",   "localhost:80",
-					   "1.2.3.4", "1.2.3:4", "[::1]:-1", "[127.0.0.1]:80" };
+	static const char *const bad[] = {
+		"",	   ":",	      ":80",	  "[]:80",	   "[:80",
+		"::1:80",  "[::1]",   "[::1]:0",  "[::1]:65536",   "localhost:80",
+		"1.2.3.4", "1.2.3:4", "[::1]:-1", "[127.0.0.1]:80"
+	};
 	struct sockaddr_storage address;
 
 	for (size_t i = 0; i < ARRAY_LEN(bad); i++)

@@ -121,8 +121,9 @@ TEST(the_headline_gives_the_bad_news_first)
 	assert_int_equal(report.findings[0].plane, PLANE_IDENTITY);
 
 	auto_free char *headline = probe_report_headline(&report);
-	assert_string_equal(headline,
-			    "You cannot mount or create namespaces here. You can still use Landlock.");
+	assert_string_equal(
+		headline,
+		"You cannot mount or create namespaces here. You can still use Landlock.");
 }
 
 int main(void)
