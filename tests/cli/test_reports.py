@@ -40,7 +40,8 @@ def test_the_board_has_a_row_for_each_plane():
     assert rows == list("NFMWDRV")
 
 
-@pytest.mark.parametrize("word, start", [("device", "device."), ("D", "device."), ("device.kvm", "device.kvm.")])
+@pytest.mark.parametrize("word, start", [("device", "device."), ("D", "device."),
+                                         ("device.kvm", "device.kvm.")])
 def test_a_word_selects_probes(word, start):
     probes = report("heptad", "probe", "--json", word)["probes"]
     assert probes and all(found["id"].startswith(start) for found in probes)

@@ -108,7 +108,8 @@ def test_a_kill_costs_only_the_probe_that_was_killed():
 def test_leaves_nothing_behind_whatever_a_filter_does(call, rule):
     script = f"""mount -t tmpfs none /tmp; mount -t tmpfs none /dev/shm; cat /proc/self/mountinfo >before
         wall {rule.format(call)} -- heptad probe --json >report
-        cmp before /proc/self/mountinfo; ip -o link show lo; find /tmp /dev/shm -mindepth 1; echo /proc/[0-9]*"""
+        cmp before /proc/self/mountinfo; ip -o link show lo
+        find /tmp /dev/shm -mindepth 1; echo /proc/[0-9]*"""
     done = run(*after(script, "-npf", "--mount-proc"), "true")
     assert done.returncode == 0, done.stderr
     link, processes = done.stdout.splitlines()
