@@ -86,6 +86,18 @@ int arch_call_set_result(pid_t tid, int64_t result)
 	return (int)ptrace(PTRACE_POKEUSER, tid, offsetof(struct user, regs.rax), result);
 }
 
+int arch_call_replace(pid_t tid, uint32_t arch, int number, const uint64_t args[static 2])
+{
+	struct user_regs_struct regs = { 0 };
+
+	if (ptrace(PTRACE_GETREGS, tid, NULL, &regs) < 0)
+		return -1;
+	regs.orig_rax = number;
+	*(arch == ARCH_NATIVE ? &regs.rdi : &regs.rbx) = args[0];
+	*(arch == ARCH_NATIVE ? &regs.rsi : &regs.rcx) = args[1];
+	return (int)ptrace(PTRACE_SETREGS, tid, NULL, &regs);
+}
+
 #elif defined(__aarch64__)
 
 /* A 32-bit tracee has a shorter register set, and is refused. */
@@ -123,6 +135,18 @@ int arch_call_set_result(pid_t tid, int64_t result)
 		return -1;
 	regs.regs[0] = result;
 	return transfer(PTRACE_SETREGSET, tid, NT_PRSTATUS, &regs, sizeof(regs));
+}
+
+int arch_call_replace(pid_t tid, UNUSED uint32_t arch, int number, const uint64_t args[static 2])
+{
+	struct user_regs_struct regs = { 0 };
+
+	if (transfer(PTRACE_GETREGSET, tid, NT_PRSTATUS, &regs, sizeof(regs)) < 0)
+		return -1;
+	memcpy(regs.regs, args, 2 * sizeof(*args));
+	if (transfer(PTRACE_SETREGSET, tid, NT_PRSTATUS, &regs, sizeof(regs)) < 0)
+		return -1;
+	return transfer(PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &number, sizeof(number));
 }
 
 #endif

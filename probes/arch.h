@@ -11,10 +11,13 @@
 #define ARCH_NAME "x86_64"
 #define ARCH_NATIVE AUDIT_ARCH_X86_64
 #define ARCH_COMPAT AUDIT_ARCH_I386
+#define ARCH_COMPAT_ALIGNS_PAIRS 0
 #elif defined(__aarch64__)
 #define ARCH_NAME "aarch64"
 #define ARCH_NATIVE AUDIT_ARCH_AARCH64
 #define ARCH_COMPAT AUDIT_ARCH_ARM
+/* A 64-bit argument of a 32-bit call begins in an even register (syscall(2)). */
+#define ARCH_COMPAT_ALIGNS_PAIRS 1
 #else
 #error "heptad knows x86_64 and aarch64; add this architecture to probes/arch.h and probes/arch.c"
 #endif
@@ -39,3 +42,6 @@ int arch_registers_read(pid_t tid, struct arch_registers *out);
 /* At a call's entry: keeps the call from running. At its exit: replaces what it returns. */
 int arch_call_skip(pid_t tid);
 int arch_call_set_result(pid_t tid, int64_t result);
+/* Sets the call's number and first two arguments: at its entry to make another call of it, and at
+ * its exit, before the result, to put them back. */
+int arch_call_replace(pid_t tid, uint32_t arch, int number, const uint64_t args[static 2]);

@@ -5,16 +5,17 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/un.h>
 
-#include "base/names.h"
-#include "base/strbuf.h"
 #include "base/text.h"
 
 /* Sorted by name, for bsearch(). */
 static const struct call_shape shapes[] = {
+	{ "accept", "f", EFFECT_OTHER, false },
+	{ "accept4", "f", EFFECT_OTHER, false },
 	{ "access", "pM", EFFECT_ACCESS, false },
 	{ "acct", "p", EFFECT_OTHER, false },
 	{ "add_key", "n", EFFECT_OTHER, false },
@@ -31,13 +32,17 @@ static const struct call_shape shapes[] = {
 	{ "clock_settime", "i", EFFECT_OTHER, false },
 	{ "clone", "F", EFFECT_FORK, false },
 	{ "clone3", "*", EFFECT_FORK, false },
+	{ "close", "f", EFFECT_OTHER, false },
 	{ "connect", "fa", EFFECT_CONNECT, false },
 	{ "copy_file_range", "--f-i", EFFECT_WRITE, false },
 	{ "creat", "pM", EFFECT_OPEN, false },
+	{ "dup", "f", EFFECT_OTHER, false },
 	{ "dup2", "ii", EFFECT_OTHER, false },
 	{ "dup3", "ii", EFFECT_OTHER, false },
 	{ "execve", "p", EFFECT_EXEC, false },
 	{ "execveat", "dp--F", EFFECT_EXEC, false },
+	{ "exit", "i", EFFECT_OTHER, false },
+	{ "exit_group", "i", EFFECT_OTHER, false },
 	{ "faccessat", "dpM", EFFECT_ACCESS, false },
 	{ "faccessat2", "dpMF", EFFECT_ACCESS, false },
 	{ "fallocate", "fxii", EFFECT_WRITE, false },
@@ -46,10 +51,14 @@ static const struct call_shape shapes[] = {
 	{ "fchmodat", "dpM", EFFECT_ALTER, false },
 	{ "fchmodat2", "dpMF", EFFECT_ALTER, false },
 	{ "fchown", "fii", EFFECT_ALTER, false },
+	{ "fchown32", "fii", EFFECT_ALTER, false },
 	{ "fchownat", "dpiiF", EFFECT_ALTER, false },
 	{ "fcntl", "fii", EFFECT_OTHER, false },
+	{ "fcntl64", "fii", EFFECT_OTHER, false },
 	{ "fdatasync", "f", EFFECT_WRITE, false },
 	{ "fgetxattr", "fn", EFFECT_LOOK, false },
+	{ "file_getattr", "dp--F", EFFECT_LOOK, false },
+	{ "file_setattr", "dp--F", EFFECT_ALTER, false },
 	{ "flistxattr", "f", EFFECT_LOOK, false },
 	{ "flock", "fi", EFFECT_OTHER, false },
 	{ "fork", "", EFFECT_FORK, false },
@@ -59,13 +68,17 @@ static const struct call_shape shapes[] = {
 	{ "fsmount", "-xx", EFFECT_MOUNT, false },
 	{ "fsopen", "n", EFFECT_MOUNT, false },
 	{ "fspick", "dp", EFFECT_MOUNT, false },
+	{ "fstat", "f", EFFECT_OTHER, false },
 	{ "fstatat64", "dp-F", EFFECT_LOOK, false },
 	{ "fsync", "f", EFFECT_WRITE, false },
 	{ "ftruncate", "fi", EFFECT_WRITE, false },
+	{ "ftruncate64", "fi", EFFECT_WRITE, false },
 	{ "futimesat", "dp", EFFECT_ALTER, false },
+	{ "getdents", "f", EFFECT_OTHER, false },
 	{ "getdents64", "f", EFFECT_OTHER, false },
 	{ "getsockopt", "fii", EFFECT_OTHER, false },
 	{ "getxattr", "pn", EFFECT_LOOK, false },
+	{ "getxattrat", "dpFn", EFFECT_LOOK, false },
 	{ "inotify_add_watch", "-px", EFFECT_LOOK, false },
 	{ "ioctl", "fx*", EFFECT_OTHER, false },
 	{ "iopl", "i", EFFECT_OTHER, false },
@@ -73,11 +86,13 @@ static const struct call_shape shapes[] = {
 	{ "keyctl", "i", EFFECT_OTHER, false },
 	{ "kill", "ii", EFFECT_OTHER, false },
 	{ "lchown", "pii", EFFECT_ALTER, true },
+	{ "lchown32", "pii", EFFECT_ALTER, true },
 	{ "lgetxattr", "pn", EFFECT_LOOK, true },
 	{ "link", "pq", EFFECT_LINK, true },
 	{ "linkat", "dpdqF", EFFECT_LINK, true },
 	{ "listen", "fi", EFFECT_OTHER, false },
 	{ "listxattr", "p", EFFECT_LOOK, false },
+	{ "listxattrat", "dpF", EFFECT_LOOK, false },
 	{ "llistxattr", "p", EFFECT_LOOK, true },
 	{ "lremovexattr", "pn", EFFECT_ALTER, true },
 	{ "lsetxattr", "pn", EFFECT_ALTER, true },
@@ -98,20 +113,25 @@ static const struct call_shape shapes[] = {
 	{ "move_mount", "dqdpx", EFFECT_MOUNT, false },
 	{ "mprotect", "xix", EFFECT_MAP, false },
 	{ "mq_open", "nx-*", EFFECT_OTHER, false },
+	{ "mq_unlink", "n", EFFECT_OTHER, false },
 	{ "mremap", "-ii", EFFECT_MAP, false },
 	{ "msgget", "xx", EFFECT_OTHER, false },
 	{ "msgsnd", "i-i", EFFECT_OTHER, false },
 	{ "name_to_handle_at", "dp", EFFECT_LOOK, true },
 	{ "newfstatat", "dp-F", EFFECT_LOOK, false },
 	{ "open", "pFM", EFFECT_OPEN, false },
+	{ "open_by_handle_at", "--F", EFFECT_OTHER, false },
 	{ "open_tree", "dpF", EFFECT_MOUNT, false },
+	{ "open_tree_attr", "dpF", EFFECT_MOUNT, false },
 	{ "openat", "dpFM", EFFECT_OPEN, false },
 	{ "openat2", "dp*", EFFECT_OPEN, false },
 	{ "perf_event_open", "-ii", EFFECT_OTHER, false },
 	{ "personality", "x", EFFECT_OTHER, false },
+	{ "pidfd_open", "i", EFFECT_OTHER, false },
 	{ "pivot_root", "pq", EFFECT_MOUNT, false },
 	{ "pkey_mprotect", "xix", EFFECT_MAP, false },
 	{ "prctl", "ixx", EFFECT_OTHER, false },
+	{ "pread64", "f-i", EFFECT_RECEIVE, false },
 	{ "prlimit64", "ii*", EFFECT_OTHER, false },
 	{ "process_vm_readv", "i", EFFECT_OTHER, false },
 	{ "process_vm_writev", "i", EFFECT_OTHER, false },
@@ -128,15 +148,18 @@ static const struct call_shape shapes[] = {
 	{ "recvmmsg", "f", EFFECT_RECEIVE, false },
 	{ "recvmsg", "f", EFFECT_RECEIVE, false },
 	{ "removexattr", "pn", EFFECT_ALTER, false },
+	{ "removexattrat", "dpFn", EFFECT_ALTER, false },
 	{ "rename", "pq", EFFECT_RENAME, true },
 	{ "renameat", "dpdq", EFFECT_RENAME, true },
 	{ "renameat2", "dpdqF", EFFECT_RENAME, true },
 	{ "rmdir", "p", EFFECT_REMOVE, true },
+	{ "rt_sigaction", "i", EFFECT_OTHER, false },
 	{ "sched_setattr", "i*", EFFECT_OTHER, false },
 	{ "sched_setscheduler", "ii*", EFFECT_OTHER, false },
 	{ "seccomp", "ix", EFFECT_OTHER, false },
 	{ "semget", "xix", EFFECT_OTHER, false },
 	{ "sendfile", "f--i", EFFECT_WRITE, false },
+	{ "sendfile64", "f--i", EFFECT_WRITE, false },
 	{ "sendmmsg", "fm", EFFECT_SEND, false },
 	{ "sendmsg", "fm", EFFECT_SEND, false },
 	{ "sendto", "f-i-a", EFFECT_SEND, false },
@@ -152,6 +175,7 @@ static const struct call_shape shapes[] = {
 	{ "setsockopt", "fii", EFFECT_OTHER, false },
 	{ "setuid", "i", EFFECT_OTHER, false },
 	{ "setxattr", "pn", EFFECT_ALTER, false },
+	{ "setxattrat", "dpFn", EFFECT_ALTER, false },
 	{ "shmget", "xix", EFFECT_OTHER, false },
 	{ "socket", "iii", EFFECT_OTHER, false },
 	{ "socketpair", "iii", EFFECT_OTHER, false },
@@ -159,6 +183,7 @@ static const struct call_shape shapes[] = {
 	{ "stat", "p", EFFECT_LOOK, false },
 	{ "stat64", "p", EFFECT_LOOK, false },
 	{ "statfs", "p", EFFECT_LOOK, false },
+	{ "statfs64", "p", EFFECT_LOOK, false },
 	{ "statx", "dpF", EFFECT_LOOK, false },
 	{ "swapoff", "p", EFFECT_OTHER, false },
 	{ "swapon", "p", EFFECT_OTHER, false },
@@ -166,7 +191,10 @@ static const struct call_shape shapes[] = {
 	{ "symlinkat", "sdp", EFFECT_CREATE, true },
 	{ "syslog", "i", EFFECT_OTHER, false },
 	{ "tgkill", "iii", EFFECT_OTHER, false },
+	{ "tkill", "ii", EFFECT_OTHER, false },
 	{ "truncate", "pi", EFFECT_TRUNCATE, false },
+	{ "truncate64", "pi", EFFECT_TRUNCATE, false },
+	{ "umount", "p", EFFECT_MOUNT, false },
 	{ "umount2", "pF", EFFECT_MOUNT, false },
 	{ "unlink", "p", EFFECT_REMOVE, true },
 	{ "unlinkat", "dpF", EFFECT_REMOVE, true },
@@ -174,8 +202,10 @@ static const struct call_shape shapes[] = {
 	{ "userfaultfd", "x", EFFECT_OTHER, false },
 	{ "utime", "p", EFFECT_ALTER, false },
 	{ "utimensat", "dp-F", EFFECT_ALTER, false },
+	{ "utimensat_time64", "dp-F", EFFECT_ALTER, false },
 	{ "utimes", "p", EFFECT_ALTER, false },
 	{ "vfork", "", EFFECT_FORK, false },
+	{ "wait4", "i", EFFECT_OTHER, false },
 	{ "write", "f-i", EFFECT_WRITE, false },
 	{ "writev", "f", EFFECT_WRITE, false },
 };
@@ -261,60 +291,4 @@ struct address_text attempt_address(const struct attempt *attempt)
 			out.host[0] = '@';
 	}
 	return out;
-}
-
-static void add_string(struct strbuf *out, const char *text)
-{
-	if (text)
-		strbuf_printf(out, "\"%.200s\"", text);
-}
-
-static void add_argument(struct strbuf *out, const struct attempt *attempt, char letter,
-			 uint64_t value)
-{
-	struct address_text address = attempt_address(attempt);
-
-	if (letter == 'p' || (letter == 'f' && !address.host[0]))
-		add_string(out, attempt->path);
-	else if (letter == 'q')
-		add_string(out, attempt->path2);
-	else if (letter == 'n' || letter == 's')
-		add_string(out, letter == 'n' ? attempt->name : attempt->data);
-	else if (letter == 'f' && address.port >= 0)
-		strbuf_printf(out, "%s port %d", address.host, address.port);
-	else if (letter == 'f')
-		add_string(out, address.host);
-	else if (letter == 'i')
-		strbuf_printf(out, "%lld", value == UINT32_MAX ? -1 : (long long)value);
-	else if (letter == 'x' || letter == 'F')
-		strbuf_printf(out, "%#llx", (unsigned long long)value);
-	else if (letter == 'M' && (uint16_t)value)
-		strbuf_printf(out, "%#o", (uint16_t)value);
-}
-
-char *attempt_format(const struct attempt *attempt)
-{
-	const char *letters = call_shape(attempt->call)->arguments;
-	auto_strbuf struct strbuf arguments = { 0 };
-	struct strbuf out = { 0 };
-
-	for (size_t i = 0; letters[i]; i++) {
-		auto_strbuf struct strbuf one = { 0 };
-
-		add_argument(&one, attempt, letters[i], attempt->args[i]);
-		if (one.len)
-			strbuf_join(&arguments, ", ", one.data);
-	}
-	if (attempt->call[0])
-		strbuf_printf(&out, "%s(%s)", attempt->call, strbuf_text(&arguments));
-	if (attempt->errnum)
-		strbuf_join(&out, attempt->netlink ? " brought the reply " : " = ",
-			    errno_name(attempt->errnum));
-	if (attempt->short_write)
-		strbuf_puts(&out, " was cut short");
-	if (attempt->signo) {
-		strbuf_join(&out, " ", "killed by ");
-		strbuf_puts(&out, signal_name(attempt->signo));
-	}
-	return strbuf_take(&out);
 }

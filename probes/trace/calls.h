@@ -63,3 +63,6 @@ struct address_text {
 struct address_text attempt_address(const struct attempt *attempt);
 /* mount("none", "/mnt", "tmpfs", 0) = EPERM. The result is left out if nothing went wrong. */
 char *attempt_format(const struct attempt *attempt) NEVER_NULL;
+/* The call alone, for a live event: no string is cut short, a descriptor shows its number, and a
+ * string that could not be read is "?". */
+char *attempt_format_call(const struct attempt *attempt) NEVER_NULL;

@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/child.h"
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/strlist.h"
@@ -41,6 +42,8 @@ static void forward(int signo, siginfo_t *info, UNUSED void *frame)
 
 static _Noreturn void become(const struct subject_request *request, int gate)
 {
+	/* Searched now, so that an observer sees one exec and not a failure for each folder. */
+	char *program = subject_find_program(request->argv[0]);
 	char go;
 
 	if (request->stdout_to_stderr)
@@ -51,7 +54,7 @@ static _Noreturn void become(const struct subject_request *request, int gate)
 		_exit(125);
 	if (request->prepare)
 		request->prepare(request->context);
-	execvp(request->argv[0], request->argv);
+	execvp(program ? program : request->argv[0], request->argv);
 
 	int errnum = errno;
 	dprintf(STDERR_FILENO, "heptad: %s: %s\n", escape_terminal(request->argv[0]),
@@ -136,6 +139,30 @@ void subject_mirror_stop(pid_t pid, int signo, bool alone)
 		kill(pid, SIGCONT);
 }
 
+void subject_stop_note(struct subject_stop *stop, int signo, bool alone)
+{
+	int64_t now = clock_now_ms();
+
+	*stop = (struct subject_stop){ signo, alone, now, now };
+}
+
+void subject_stop_settle(struct subject_stop *stop, pid_t pid, bool busy)
+{
+	enum { QUIET_MS = 100, PATIENCE_MS = 1000 };
+
+	if (!stop->signo)
+		return;
+
+	int64_t now = clock_now_ms();
+	if (busy)
+		stop->last_busy_ms = now;
+	if (!stop->alone && now - stop->last_busy_ms < QUIET_MS &&
+	    now - stop->began_ms < PATIENCE_MS)
+		return;
+	subject_mirror_stop(pid, stop->signo, stop->alone);
+	stop->signo = 0;
+}
+
 int subject_wait(pid_t pid, struct error *err)
 {
 	for (int status;;) {
@@ -158,17 +185,21 @@ void subject_end(struct subject *subject)
 char *subject_find_program(const char *name)
 {
 	const char *search = getenv("PATH");
-	auto_strlist struct strlist folders = { 0 };
+	auto_free char *folders = xstrdup(search ? search : "/bin:/usr/bin");
+	auto_free char *not_executable = NULL;
 	struct stat file;
 
 	if (strchr(name, '/'))
 		return xstrdup(name);
-	strlist_split(&folders, search ? search : "/bin:/usr/bin", ":");
-	for (size_t i = 0; i < folders.count; i++) {
-		auto_free char *path = xasprintf("%s/%s", folders.items[i], name);
+	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+		auto_free char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
 
-		if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
+		if (stat(path, &file) < 0 || !S_ISREG(file.st_mode))
+			continue;
+		if (access(path, X_OK) == 0)
 			return take_ptr(&path);
+		if (!not_executable)
+			not_executable = take_ptr(&path);
 	}
-	return NULL;
+	return take_ptr(&not_executable);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -30,6 +31,22 @@ void subject_release(struct subject *subject);
  * either is continued. With other processes to serve (`alone` false), only a stop from the terminal
  * is mirrored. */
 void subject_mirror_stop(pid_t pid, int signo, bool alone);
+
+/* A stop that is yet to be mirrored. The subject's other processes got the same signal, and cannot
+ * act on it while heptad is stopped, so they are served until they have gone quiet. */
+struct subject_stop {
+	int signo; /* 0 while there is none */
+	bool alone;
+	int64_t began_ms, last_busy_ms;
+};
+
+enum { SUBJECT_STOP_NAP_MS = 2 };
+
+void subject_stop_note(struct subject_stop *stop, int signo, bool alone);
+/* Call this after each event, and after each nap while a stop is noted. It mirrors the stop when
+ * its time has come. */
+void subject_stop_settle(struct subject_stop *stop, pid_t pid, bool busy);
+
 /* Waits for a subject that nobody traces, mirroring its stops. Returns its wait status, or -1. */
 int subject_wait(pid_t pid, struct error *err);
 void subject_end(struct subject *subject);

@@ -42,20 +42,38 @@ static bool can_survive(int number)
 	return survived;
 }
 
-static bool may_read_in_bulk(void)
-{
-	static int answer = -1;
+/* Each is asked once. */
+enum risky_call { BULK_READ, PTRACE, PIDFD_OPEN, RISKY_CALLS };
 
-	if (answer < 0)
-		answer = can_survive(SYS_process_vm_readv);
-	return answer;
+static bool may_call(enum risky_call call)
+{
+	static const int numbers[] = { SYS_process_vm_readv, SYS_ptrace, SYS_pidfd_open };
+	static bool asked[RISKY_CALLS], survived[RISKY_CALLS];
+
+	if (!asked[call])
+		survived[call] = can_survive(numbers[call]);
+	asked[call] = true;
+	return survived[call];
 }
 
 bool tracee_can_be_traced(void)
 {
 	/* Asked now, since later the command may have used up the tasks that asking takes. */
-	may_read_in_bulk();
-	return !shadow_filter_present() || can_survive(SYS_ptrace);
+	may_call(BULK_READ);
+	return may_call(PTRACE);
+}
+
+int tracee_pidfd_open(pid_t pid)
+{
+	return may_call(PIDFD_OPEN) ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+}
+
+static ssize_t read_through_proc(pid_t tid, uint64_t address, void *out, size_t size)
+{
+	auto_close int dir = tracee_dir_open(tid);
+	auto_close int memory = openat(dir, "mem", O_RDONLY | O_CLOEXEC);
+
+	return memory < 0 ? -1 : pread(memory, out, size, (off_t)address);
 }
 
 static size_t peek(pid_t tid, uint64_t address, char *out, size_t size)
@@ -82,9 +100,14 @@ size_t tracee_read(pid_t tid, uint64_t address, void *out, size_t size)
 
 	if (!address)
 		return 0;
-	ssize_t got = may_read_in_bulk() ? process_vm_readv(tid, &ours, 1, &theirs, 1, 0) : -1;
+	ssize_t got = may_call(BULK_READ) ? process_vm_readv(tid, &ours, 1, &theirs, 1, 0) : -1;
+	/* A filter that forbids ptrace usually forbids process_vm_readv with it. */
+	if (got < 0)
+		got = read_through_proc(tid, address, out, size);
 	/* After a change of ids only the tracer's own way in still works. */
-	return got >= 0 ? (size_t)got : peek(tid, address, out, size);
+	if (got < 0 && may_call(PTRACE))
+		return peek(tid, address, out, size);
+	return MAX(got, 0);
 }
 
 char *tracee_read_string(pid_t tid, uint64_t address)
@@ -165,8 +188,7 @@ static uint64_t pid_in_procfs(pid_t tid)
 {
 	char path[64], text[512];
 	uint64_t pid = 0;
-	auto_close int pidfd =
-		can_survive(SYS_pidfd_open) ? (int)syscall(SYS_pidfd_open, tid, 0) : -1;
+	auto_close int pidfd = tracee_pidfd_open(tid);
 
 	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", pidfd);
 	char *line = file_read_line(AT_FDCWD, path, text, sizeof(text)) ? NULL

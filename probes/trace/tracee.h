@@ -9,6 +9,9 @@
 /* False if one of our own filters would kill us for calling ptrace. */
 bool tracee_can_be_traced(void);
 
+/* pidfd_open(), unless one of our own filters would kill us for it. -1 if there is none. */
+int tracee_pidfd_open(pid_t pid);
+
 /* Returns how many bytes could be read, from the start. */
 size_t tracee_read(pid_t tid, uint64_t address, void *out, size_t size);
 /* A string of at most PATH_MAX bytes, or NULL. */

@@ -3,8 +3,10 @@
 #include "probes/trace/tracer.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
@@ -20,6 +22,7 @@ enum {
 	SYSCALL_STOP = SIGTRAP | 0x80,
 	/* ERESTARTSYS to ERESTART_RESTARTBLOCK, which only a tracer ever sees. */
 	RESTART_FIRST = 512,
+	RESTART_UNLESS_HANDLED = 514,
 	RESTART_LAST = 516,
 };
 
@@ -28,22 +31,19 @@ static const char for_privilege[] =
 	"an unprivileged tracer would disarm";
 static const char for_tracer[] =
 	"the command uses ptrace itself, and a process can have one tracer";
-static const char for_outliving[] = "it outlived the command";
+static const char never_restarted[] =
+	"accept accept4 epoll_pwait epoll_pwait2 epoll_wait io_getevents read recvfrom recvmsg "
+	"rt_sigtimedwait semop semtimedop";
 
 struct tracked {
 	struct task task;
 	struct tracked *next;
 	bool announced; /* until then it is kept stopped, with `first_stop` still to serve */
 	int first_stop;
-	bool skipped;	    /* its call was kept from running */
-	const char *let_go; /* why it is to be detached at its next stop */
-	bool held;	    /* kept at a call's entry until those being let go are gone */
-	char unlisted_name[32];
-};
-
-struct known_call {
-	char name[32];
-	const struct call_shape *shape;
+	bool skipped;	       /* its call was kept from running */
+	const char *let_go;    /* why it is to be detached at its next stop */
+	bool held;	       /* kept at a call's entry until those being let go are gone */
+	uint64_t displaced[2]; /* the arguments of an open that a stand-in replaced */
 };
 
 struct tracer {
@@ -54,7 +54,8 @@ struct tracer {
 	struct tracked *buckets[BUCKETS];
 	size_t count, leaving;
 	bool closing, no_syscall_info;
-	struct known_call calls[2][ARCH_CALL_LIMIT]; /* native and 32-bit, filled in as met */
+	struct subject_stop stop;
+	struct call_table calls;
 };
 
 #define for_each_tracked(tracer, item)                                                             \
@@ -109,13 +110,20 @@ static void forget(struct tracer *tracer, struct tracked *item, int status, cons
 static void detach(struct tracer *tracer, struct tracked *item, int signo, const char *why)
 {
 	/* If it was killed meanwhile, its death is still ours to collect. */
-	if (ptrace(PTRACE_DETACH, item->task.tid, NULL, (long)signo) == 0)
+	if (tracer->hooks->never_let_go)
+		resume(item, signo);
+	else if (ptrace(PTRACE_DETACH, item->task.tid, NULL, (long)signo) == 0)
 		forget(tracer, item, 0, why);
 }
 
 static void ask_to_leave(struct tracer *tracer, struct tracked *item, const char *why)
 {
-	if (item->let_go || item->held || ptrace(PTRACE_INTERRUPT, item->task.tid, NULL, NULL) < 0)
+	if (tracer->hooks->never_let_go)
+		kill(item->task.tgid, SIGKILL);
+	else if (item->let_go || item->held ||
+		 ptrace(PTRACE_INTERRUPT, item->task.tid, NULL, NULL) < 0)
+		return;
+	if (item->let_go)
 		return;
 	item->let_go = why;
 	tracer->leaving++;
@@ -191,26 +199,6 @@ static bool step_aside(struct tracer *tracer, struct tracked *item)
 	return false;
 }
 
-static void name_call(struct tracer *tracer, struct tracked *item)
-{
-	struct task *task = &item->task;
-
-	if (task->number >= ARCH_CALL_LIMIT) {
-		arch_call_name(task->arch, task->number, item->unlisted_name);
-		task->call = item->unlisted_name;
-		task->shape = call_shape("");
-		return;
-	}
-
-	struct known_call *known = &tracer->calls[task->arch != ARCH_NATIVE][task->number];
-	if (!known->shape) {
-		arch_call_name(task->arch, task->number, known->name);
-		known->shape = call_shape(known->name);
-	}
-	task->call = known->name;
-	task->shape = known->shape;
-}
-
 /* Reads the stop into `out`, and says whether it is an entry. */
 static int read_call(struct tracer *tracer, const struct task *task, struct arch_registers *out)
 {
@@ -230,38 +218,89 @@ static int read_call(struct tracer *tracer, const struct task *task, struct arch
 	return !task->in_call;
 }
 
-static void serve_call(struct tracer *tracer, struct tracked *item)
+/* A tracer cannot give a process a descriptor, so the open becomes a call of memfd_create. */
+static int keep_from_running(struct tracked *item, const struct arch_registers *call)
+{
+	const struct task *task = &item->task;
+	const uint64_t args[] = { task->stand_in.empty_text,
+				  task->stand_in.close_on_exec ? MFD_CLOEXEC : 0 };
+
+	if (!task->stand_in.wanted)
+		return arch_call_skip(task->tid);
+	memcpy(item->displaced, call->args, sizeof(item->displaced));
+	return arch_call_replace(task->tid, task->arch,
+				 arch_call_number(task->arch, "memfd_create"), args);
+}
+
+static void finish_stand_in(struct tracked *item)
+{
+	const struct task *task = &item->task;
+
+	arch_call_replace(task->tid, task->arch, (int)task->number, item->displaced);
+	if (task->result < 0 || task->stand_in.content < 0)
+		return;
+
+	auto_close int dir = tracee_dir_open(task->tid);
+	auto_free char *name = xasprintf("fd/%d", (int)task->result);
+	auto_close int file = openat(dir, name, O_WRONLY | O_CLOEXEC);
+	task_fill_stand_in(task, file);
+}
+
+/* Returns true if the task is not to be resumed. */
+static bool serve_entry(struct tracer *tracer, struct tracked *item,
+			const struct arch_registers *call)
 {
 	struct task *task = &item->task;
+
+	task_begin_call(task, call, &tracer->calls);
+	item->skipped = tracer->hooks->enter && tracer->hooks->enter(tracer->context, task);
+	/* A call that was to be kept from running must not run. */
+	if (item->skipped && keep_from_running(item, call) < 0)
+		kill(task->tgid, SIGKILL);
+	return !item->skipped && !tracer->hooks->never_let_go && step_aside(tracer, item);
+}
+
+static void serve_exit(struct tracer *tracer, struct tracked *item, int64_t result)
+{
+	struct task *task = &item->task;
+	bool restart = result <= -RESTART_FIRST && result >= -RESTART_LAST;
+
+	if (!item->skipped || task->stand_in.wanted)
+		task->result = restart ? -EINTR : result;
+	if (item->skipped && task->stand_in.wanted)
+		finish_stand_in(item);
+	if (item->skipped)
+		arch_call_set_result(task->tid, task->result);
+	task->in_call = false;
+	if (tracer->hooks->leave)
+		tracer->hooks->leave(tracer->context, task);
+}
+
+static void serve_call(struct tracer *tracer, struct tracked *item)
+{
 	struct arch_registers call;
-	int entering = read_call(tracer, task, &call);
+	int entering = read_call(tracer, &item->task, &call);
 
-	if (entering > 0) {
-		task->arch = call.arch;
-		task->number = call.number;
-		for (size_t i = 0; i < ARRAY_LEN(call.args); i++)
-			task->args[i] =
-				call.arch == ARCH_NATIVE ? call.args[i] : (uint32_t)call.args[i];
-		task->in_call = true;
-		name_call(tracer, item);
-		item->skipped = tracer->hooks->enter && tracer->hooks->enter(tracer->context, task);
-		/* A call that was to be kept from running must not run. */
-		if (item->skipped && arch_call_skip(task->tid) < 0)
-			kill(task->tgid, SIGKILL);
-		if (!item->skipped && step_aside(tracer, item))
-			return;
-	} else if (entering == 0 && task->in_call) {
-		bool restart = call.result <= -RESTART_FIRST && call.result >= -RESTART_LAST;
-
-		if (item->skipped)
-			arch_call_set_result(task->tid, task->result);
-		else
-			task->result = restart ? -EINTR : call.result;
-		task->in_call = false;
-		if (tracer->hooks->leave)
-			tracer->hooks->leave(tracer->context, task);
-	}
+	if (entering > 0 && serve_entry(tracer, item, &call))
+		return;
+	if (entering == 0 && item->task.in_call)
+		serve_exit(tracer, item, call.result);
 	resume(item, 0);
+}
+
+/* Our own interruption ends epoll_wait and its like with EINTR (signal(7)). That is made a restart,
+ * which the kernel turns back into EINTR if a handler runs after all. */
+static void serve_last_call(struct tracer *tracer, struct tracked *item)
+{
+	const struct task *task = &item->task;
+	struct arch_registers call;
+
+	if (!task->in_call || read_call(tracer, task, &call) != 0)
+		return;
+	if (item->skipped)
+		serve_exit(tracer, item, call.result);
+	else if (call.result == -EINTR && text_among(task->call, never_restarted))
+		arch_call_set_result(task->tid, -RESTART_UNLESS_HANDLED);
 }
 
 static void serve_stop(struct tracer *tracer, struct tracked *item, int status);
@@ -274,7 +313,7 @@ static void announce(struct tracer *tracer, struct tracked *item, struct task *p
 	if (tracer->hooks->born)
 		tracer->hooks->born(tracer->context, &item->task, parent);
 	if (tracer->closing)
-		ask_to_leave(tracer, item, for_outliving);
+		ask_to_leave(tracer, item, task_outliving_reason(tracer->hooks));
 	if (item->first_stop)
 		serve_stop(tracer, item, item->first_stop);
 }
@@ -301,6 +340,7 @@ static void serve_exec(struct tracer *tracer, struct tracked *leader, pid_t form
 		thread->task.data = leader->task.data;
 		executing.tid = leader->task.tid;
 		leader->task = executing;
+		leader->skipped = false;
 		forget(tracer, thread, 0, NULL);
 	}
 	if (tracer->hooks->executed)
@@ -330,7 +370,7 @@ static void serve_group_stop(struct tracer *tracer, const struct task *task, int
 		return;
 	for_each_tracked(tracer, other)
 		alone = alone && other->task.tgid == tracer->root;
-	subject_mirror_stop(tracer->root, signo, alone);
+	subject_stop_note(&tracer->stop, signo, alone);
 }
 
 static void serve_stop(struct tracer *tracer, struct tracked *item, int status)
@@ -339,9 +379,13 @@ static void serve_stop(struct tracer *tracer, struct tracked *item, int status)
 	bool delivery = !event && signo != SYSCALL_STOP;
 	siginfo_t info;
 
+	if (item->task.tid == tracer->root)
+		tracer->stop.signo = 0;
 	if (event && event != PTRACE_EVENT_STOP)
 		serve_event(tracer, item, event);
 	if (item->let_go) {
+		if (signo == SYSCALL_STOP)
+			serve_last_call(tracer, item);
 		detach(tracer, item, delivery ? signo : 0, item->let_go);
 	} else if (signo == SYSCALL_STOP) {
 		serve_call(tracer, item);
@@ -369,17 +413,18 @@ static void serve_death(struct tracer *tracer, pid_t tid, int status)
 	bool was_forking = item && item->task.in_call && item->task.shape->effect == EFFECT_FORK;
 
 	if (item)
-		forget(tracer, item, status, NULL);
+		forget(tracer, item, status, tracer->hooks->never_let_go ? item->let_go : NULL);
 	if (tid == tracer->root) {
 		tracer->root_status = status;
 		tracer->closing = true;
+		tracer->stop.signo = 0;
 	}
 	/* Killed in the middle of a fork, it will never introduce its child. */
 	while ((was_forking || tid == tracer->root) && (item = first_unannounced(tracer)))
 		announce(tracer, item, NULL);
 	if (tid == tracer->root)
 		for_each_tracked(tracer, other)
-			ask_to_leave(tracer, other, for_outliving);
+			ask_to_leave(tracer, other, task_outliving_reason(tracer->hooks));
 }
 
 /* A leader that has exited before its threads never stops again, so it is not waited for. */
@@ -399,11 +444,10 @@ int tracer_check(struct error *err)
 	return tracee_can_be_traced() ? 0 : error_set(err, 0, "a seccomp filter kills for ptrace");
 }
 
-int tracer_seize(pid_t pid, struct error *err)
+static int seize(pid_t pid, long options, struct error *err)
 {
-	long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-		       PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
-
+	options |= PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+		   PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
 	if (ptrace(PTRACE_SEIZE, pid, NULL, options) < 0)
 		return error_set(err, errno, "ptrace(PTRACE_SEIZE)");
 	/* Calls are traced from the first stop on. gVisor has no PTRACE_INTERRUPT, but a traced
@@ -411,6 +455,33 @@ int tracer_seize(pid_t pid, struct error *err)
 	if (ptrace(PTRACE_INTERRUPT, pid, NULL, NULL) < 0)
 		kill(pid, SIGURG);
 	return 0;
+}
+
+int tracer_seize(pid_t pid, struct error *err)
+{
+	return seize(pid, 0, err);
+}
+
+int tracer_seize_for_good(pid_t pid, struct error *err)
+{
+	return seize(pid, PTRACE_O_EXITKILL, err);
+}
+
+static void serve_status(struct tracer *tracer, pid_t tid, int status, bool root_is_free)
+{
+	if (!WIFSTOPPED(status)) {
+		serve_death(tracer, tid, status);
+	} else if (root_is_free && tid == tracer->root) {
+		subject_stop_note(&tracer->stop, WSTOPSIG(status), tracer->count == 0);
+	} else {
+		struct tracked *item = track(tracer, tid);
+
+		/* A child can stop before its parent's fork is reported. */
+		if (item->announced)
+			serve_stop(tracer, item, status);
+		else
+			item->first_stop = status;
+	}
 }
 
 int tracer_run(pid_t pid, const struct tracer_hooks *hooks, void *context, struct error *err)
@@ -424,35 +495,22 @@ int tracer_run(pid_t pid, const struct tracer_hooks *hooks, void *context, struc
 	announce(tracer, track(tracer, pid), NULL);
 	for (int status; has_work(tracer);) {
 		bool root_is_free = !tracer->closing && !*slot_of(tracer, pid);
-		pid_t tid = waitpid(-1, &status, __WALL | (root_is_free ? WUNTRACED : 0));
+		int options = (root_is_free ? WUNTRACED : 0) | (tracer->stop.signo ? WNOHANG : 0);
+		pid_t tid = waitpid(-1, &status, __WALL | options);
 
-		if (tid < 0 && errno == EINTR)
-			continue;
-		if (tid < 0) {
+		if (tid < 0 && errno != EINTR) {
 			error_set(err, errno, "cannot wait for the command");
 			break;
 		}
-		if (!WIFSTOPPED(status)) {
-			serve_death(tracer, tid, status);
-		} else if (root_is_free && tid == pid) {
-			subject_mirror_stop(pid, WSTOPSIG(status), tracer->count == 0);
-		} else {
-			struct tracked *item = track(tracer, tid);
-
-			/* A child can stop before its parent's fork is reported. */
-			if (item->announced)
-				serve_stop(tracer, item, status);
-			else
-				item->first_stop = status;
-		}
+		if (tid > 0)
+			serve_status(tracer, tid, status, root_is_free);
+		else if (tid == 0)
+			poll(NULL, 0, SUBJECT_STOP_NAP_MS);
+		subject_stop_settle(&tracer->stop, pid, tid > 0);
 	}
 	for (size_t bucket = 0; bucket < BUCKETS; bucket++)
 		while (tracer->buckets[bucket])
-			forget(tracer, tracer->buckets[bucket], 0, for_outliving);
+			forget(tracer, tracer->buckets[bucket], 0,
+			       task_outliving_reason(tracer->hooks));
 	return tracer->root_status;
-}
-
-void task_decode(const struct task *task, struct attempt *out)
-{
-	tracee_decode(task->tid, task->call, task->arch != ARCH_NATIVE, task->args, out);
 }
