@@ -97,6 +97,22 @@ void advice_build(const struct entry *entry, const struct details *details, cons
 			add_actions(entry, details, other, false, out);
 }
 
+void advice_launch(const struct entry *entry, const struct details *details, struct strlist *out)
+{
+	for (size_t i = 0; i < entry->fix_count; i++) {
+		const struct fix *fix = &entry->fixes[i];
+
+		if (!text_equal(fix->key, "launch") || !template_holds(fix->when, details))
+			continue;
+
+		auto_free char *whole_or_nothing = xasprintf("[[%s]]", fix->text);
+		auto_free char *setting = template_prose(whole_or_nothing, details);
+
+		if (*setting)
+			strlist_add_once(out, setting);
+	}
+}
+
 void advice_free(struct advice *advice)
 {
 	for (size_t i = 0; i < advice->count; i++) {

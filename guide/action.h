@@ -27,6 +27,9 @@ void advice_build(const struct entry *entry, const struct details *details, cons
 		  struct advice *out);
 void advice_free(struct advice *advice);
 
+/* Appends what a `heptad run` sandbox needs for the same operation, as "key=value" of an intent. */
+void advice_launch(const struct entry *entry, const struct details *details, struct strlist *out);
+
 /* "docker", "podman", "compose", "kubernetes", "systemd", "bwrap", "oci", "host", then NULL. */
 const char *advice_runtime(size_t index);
 /* The runtime that a name such as "Docker", "k8s", "bubblewrap" or "runc" means, or NULL. */

@@ -88,7 +88,7 @@ static bool take_entry_key(struct entry *entry, const char *key, const char *val
 		entry->reproduced = text_equal(value, "yes");
 		return text_among(value, "yes no");
 	}
-	if (text_equal(key, "stage") && text_to_u64(value, &stage) && stage < 100)
+	if (text_equal(key, "stage") && text_to_u64(value, &stage) && stage <= ENTRY_STAGE_LAST)
 		entry->stage = (int)stage;
 	else if (text_equal(key, "seen") && continued && entry->seen.count)
 		append_words(&entry->seen.items[entry->seen.count - 1], value);

@@ -11,10 +11,12 @@
 #include "probes/discriminators/detail.h"
 #include "probes/plane.h"
 
+enum { ENTRY_STAGE_LAST = 99 };
+
 /* One key of a [fix] section: the template of an action, or of the cost, avoid or verify text. */
 struct fix {
 	char *when;	      /* conditions on the details, as "limit=RLIMIT_NOFILE"; "" for none */
-	char *key;	      /* space-separated runtimes; or "cost", "avoid" or "verify" */
+	char *key;	      /* space-separated runtimes; or "cost", "avoid", "verify", "launch" */
 	char *text;	      /* prose */
 	struct strlist lines; /* each begins "$ " (shell) or "| " (the runtime's own language) */
 };

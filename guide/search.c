@@ -44,9 +44,9 @@ static void match_begin(struct match *match, const struct entry *entry)
 	auto_free char *seen = strlist_join(&entry->seen, " ");
 	auto_free char *headline = entry_headline(entry, NULL);
 	auto_free char *name = xasprintf("%s %s", entry->id, entry->label);
-	auto_free char *symptom = xasprintf("%s %s %s", seen, entry->keywords, headline);
-	auto_free char *body = xasprintf("%s %s %s %s", entry->errnos, plane_name(entry->plane),
-					 entry->mechanism, entry->tell);
+	auto_free char *symptom = xasprintf("%s %s %s %s %s", seen, entry->keywords, entry->errnos,
+					    plane_name(entry->plane), headline);
+	auto_free char *body = xasprintf("%s %s", entry->mechanism, entry->tell);
 
 	*match = (struct match){ entry, { words_of(name), words_of(symptom), words_of(body) }, 0 };
 }

@@ -196,6 +196,8 @@ static char *stand_in(const struct placeholder *slot)
 		name = "folder";
 	else if (text_among(slot->form->name, "type major minor family"))
 		name = slot->form->name;
+	else if (slot->detail == DETAIL_LIMIT && *slot->form->name)
+		name = "name";
 	else if (slot->detail == DETAIL_WANT)
 		name = "new_value";
 	return recase(xstrdup(name), toupper);
@@ -255,7 +257,7 @@ static bool expand(const char *text, const struct details *details, enum languag
 
 		if (value) {
 			whole &= add_value(out, value, language, quoted);
-		} else if (slot.fallback) {
+		} else if (slot.fallback && (details || language == PROSE)) {
 			strbuf_add(out, slot.fallback, slot.fallback_len);
 		} else {
 			strbuf_puts(out, name ? name : "?");
@@ -289,12 +291,16 @@ char *template_snippet(const struct fix *fix, const struct details *details)
 {
 	enum language native = text_equal(fix->key, "systemd") ? UNIT_FILE : JSON_OR_YAML;
 	auto_strbuf struct strbuf out = { 0 };
+	bool kept = true;
 
 	for (size_t i = 0; i < fix->lines.count; i++) {
 		const char *line = fix->lines.items[i];
 		auto_strbuf struct strbuf filled = { 0 };
+		/* An indented shell line goes on from the one before. */
+		bool orphan = !kept && line[2] == ' ';
 
-		if (expand(line + 2, details, *line == '$' ? SHELL : native, &filled))
+		kept = !orphan && expand(line + 2, details, *line == '$' ? SHELL : native, &filled);
+		if (kept)
 			strbuf_join(&out, "\n", strbuf_text(&filled));
 		else if (*line != '$')
 			return NULL;

@@ -52,7 +52,9 @@ static struct outcome errno_by_text(const char *lower)
 		size_t len = strlen(text);
 		const char *hit = len <= line_len ? strstr(lower, text) : NULL;
 
-		if (!hit || isalnum((unsigned char)hit[len]))
+		/* BusyBox says "bad address 'NAME'" of a failed look-up. */
+		if (!hit || isalnum((unsigned char)hit[len]) ||
+		    (errnum == EFAULT && text_starts(hit + len, " '")))
 			continue;
 
 		size_t at = hit - lower;
@@ -157,16 +159,17 @@ char *clues_program(const char *line, size_t *len)
 	return xstrdup(slash ? slash + 1 : word + (*word == '-'));
 }
 
-/* A field between colons that is one word is a file's name, unless it is what was done. */
-static bool names_a_file(const char *word)
+bool clues_may_be_file(const char *word)
 {
 	static const char others[] =
-		"error fatal warning failed retry line exec socket dial tcp udp "
-		"ioctl opendir fopen dlopen sh bash chdir cd echo printf";
+		"error err fatal warning failed failure retry line exec dial tcp udp "
+		"opendir fopen dlopen sh bash cd echo printf file directory thread "
+		"process stdout stderr output unknown pseudo-terminal";
 	auto_free char *lower = pattern_lower(word);
 
-	return word[strspn(word, DIGITS ".")] && !text_among(lower, others) &&
-	       !text_ends(word, "Error") && !text_ends(word, "Exception") &&
+	return word[strspn(word, DIGITS)] && !text_starts(word, "0x") && !strstr(word, "::") &&
+	       !text_among(lower, others) && !text_ends(word, "Error") &&
+	       !text_ends(word, "Exception") &&
 	       !(isupper((unsigned char)*word) && errno_from_name(word)) &&
 	       arch_call_number(ARCH_NATIVE, word) < 0;
 }
@@ -197,26 +200,51 @@ static bool is_address(const char *word)
 	return inet_pton(AF_INET, word, &address) == 1 || inet_pton(AF_INET6, word, &address) == 1;
 }
 
+/* A path that fills the last field before the errno may hold spaces. */
+static size_t spaced_path_length(const char *line, const char *at, struct outcome outcome)
+{
+	size_t len = strcspn(at, ":");
+	bool fills_field = at > line + 1 && text_starts(at - 2, ": ") && outcome.len &&
+			   at + len + 2 == line + outcome.at;
+
+	return fills_field && (*at == '/' || text_starts(at, "./")) ? len : 0;
+}
+
+/* "at ./run.pl line 3.", "src/main.rs:4:5" and "thread 'main'" say where the program was. */
+static bool is_position(const char *line, const char *at, size_t len)
+{
+	const size_t lead = strlen("thread ");
+
+	return text_starts(at + len, " line ") ||
+	       (at[len] == ':' && isdigit((unsigned char)at[len + 1])) ||
+	       (at > line && at[-1] == ':' && isdigit((unsigned char)*at)) ||
+	       (at >= line + lead && text_starts(at - lead, "thread "));
+}
+
 /* Reads one word or quoted string, and returns its length. `*out` is set if it may be a path. */
 static size_t read_word(const char *line, const char *at, struct outcome outcome, char **out)
 {
 	size_t len = quoted_length(line, at, outcome);
 	bool quoted = len;
 
-	if (!quoted && !(len = strcspn(at, " :,;()[]{}<>='\"`")))
+	if (!len)
+		len = spaced_path_length(line, at, outcome);
+	if (!len)
+		len = strcspn(at, " :,;()[]{}<>='\"`");
+	if (!len)
 		return 1;
 
 	auto_free char *word = quoted ? xstrndup(at + 1, len - 2) : xstrndup(at, len);
-	bool field = at[len] == ':' && at[len + 1] == ' ' &&
+	bool field = text_starts(at + len, ": ") &&
 		     (at == line || (at > line + 1 && text_starts(at - 2, ": ")));
-	bool in_url = !quoted && at > line && at[-1] == ':' && isdigit((unsigned char)*at);
 
 	if (!quoted && !at[len] && len > 2 && word[len - 1] == '.' && word[len - 2] != '.')
 		word[len - 1] = '\0';
-	/* Perl and Ruby end with where they were: "at ./run.pl line 3." */
-	if (text_starts(at + len, " line ") || in_url || is_address(word) || strstr(word, "://"))
+	if (is_position(line, at, len) || is_address(word) || strstr(word, "://"))
 		return len;
-	if (quoted || looks_like_path(word) || (field && names_a_file(word)))
+	/* Rust puts code, not only paths, between backquotes. */
+	if (looks_like_path(word) || (quoted && at[len - 1] != '`') ||
+	    ((quoted || field) && clues_may_be_file(word)))
 		*out = take_ptr(&word);
 	return len;
 }
@@ -255,7 +283,7 @@ void clues_paths(const char *line, size_t skip, struct outcome outcome, struct s
 /* A port follows its address as ":80", "]:80", "', 80)" or "#53". */
 static void take_port(const char *after, struct slots *out)
 {
-	static const char *const joints[] = { ":", "]:", "', ", "\", ", "#", "):" };
+	static const char *const joints[] = { ":", "]:", "', ", "\", ", "#", "):", "/" };
 
 	for (size_t i = 0; i < ARRAY_LEN(joints) && !out->of[SLOT_PORT]; i++) {
 		if (!text_starts(after, joints[i]))
@@ -277,6 +305,9 @@ static size_t address_length(const char *at)
 
 	if (text_starts(at, "localhost"))
 		return strlen("localhost");
+	/* Node leaves out the brackets. */
+	if (text_starts(at, "::1:") && strspn(at + 4, DIGITS) == strspn(at + 4, DIGITS "abcdef:"))
+		return strlen("::1");
 	for (size_t i = 0; i < ARRAY_LEN(alphabets); i++) {
 		size_t len = strspn(at, alphabets[i]);
 

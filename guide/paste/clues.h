@@ -14,6 +14,8 @@ struct outcome clues_outcome(const char *line, const char *lower);
 /* The "cp" of "cp: cannot stat" and the "nginx" of "host nginx[12]: ...", or NULL. `len` is set to
  * the length of that prefix. */
 char *clues_program(const char *line, size_t *len);
+/* False for a word that programs put where a file's name could stand: "error", "socket", "12". */
+bool clues_may_be_file(const char *word);
 /* Sets SLOT_PATH and SLOT_FROM from the text after the first `skip` bytes. */
 void clues_paths(const char *line, size_t skip, struct outcome outcome, struct slots *out);
 /* Sets SLOT_HOST and SLOT_PORT where they are still unset. */

@@ -87,11 +87,11 @@ static void add_slot(struct strbuf *out, enum slot slot, const char *value)
 		strbuf_printf(out, "%llu", strtoull(value, NULL, 10));
 		return;
 	}
-	strbuf_puts(out, "\"");
+	strbuf_puts(out, slot == SLOT_TUNABLE ? "\"/proc/sys/" : "\"");
 	for (; *value; value++) {
 		if (*value == '"' || *value == '\\')
 			strbuf_puts(out, "\\");
-		strbuf_add(out, value, 1);
+		strbuf_add(out, slot == SLOT_TUNABLE && *value == '.' ? "/" : value, 1);
 	}
 	strbuf_puts(out, "\"");
 }
@@ -118,8 +118,9 @@ static char *fill_try(const char *text, const struct slots *slots, bool *guess)
 			strbuf_add(&out, text + 1, default_len - 1);
 		else
 			strbuf_puts(&out, "NULL");
-		*guess |=
-			!slots->of[slot] && default_len && (slot == SLOT_PATH || slot == SLOT_HOST);
+		*guess |= !slots->of[slot] && default_len &&
+			  (slot == SLOT_PATH || slot == SLOT_HOST) &&
+			  !text_starts(text, "?\"0.0.0.0\"");
 		text += default_len;
 	}
 	return strbuf_take(&out);
@@ -166,6 +167,9 @@ static void apply_rule(struct reading *reading, const struct rule *rule, struct 
 
 	for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
 		slots.of[slot] = captured->of[slot] ? captured->of[slot] : reading->slots.of[slot];
+	/* "write error:" has the shape of "write FILE:". */
+	if (captured->of[SLOT_PATH] && !clues_may_be_file(captured->of[SLOT_PATH]))
+		slots.of[SLOT_PATH] = reading->slots.of[SLOT_PATH];
 	if (!slots_are(&rule->given, &slots, true) || !slots_are(&rule->lacking, &slots, false))
 		return;
 	for (size_t i = 0; i < outcomes->count; i++) {

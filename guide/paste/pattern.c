@@ -10,7 +10,7 @@
 #include "base/text.h"
 
 static const char *const slot_names[SLOT_COUNT] = {
-	"path", "from", "type", "host", "port", "id", "size", "pid",
+	"path", "from", "type", "host", "tunable", "port", "id", "group", "size", "pid",
 };
 
 struct span {

@@ -15,8 +15,10 @@ enum slot {
 	SLOT_FROM, /* the first of two paths */
 	SLOT_TYPE,
 	SLOT_HOST,
-	SLOT_PORT, /* this and those below take only numbers */
+	SLOT_TUNABLE, /* "vm.swappiness", which a hypothesis gets as its path */
+	SLOT_PORT,    /* this and those below take only numbers */
 	SLOT_ID,
+	SLOT_GROUP,
 	SLOT_SIZE,
 	SLOT_PID,
 	SLOT_COUNT,

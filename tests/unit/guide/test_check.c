@@ -87,7 +87,7 @@ static void check_fix(const char *id, const struct fix *fix)
 
 	strlist_split(&keys, fix->key, " ");
 	for (size_t i = 0; i < keys.count; i++)
-		if (!text_among(keys.items[i], "any cost avoid verify") &&
+		if (!text_among(keys.items[i], "any cost avoid verify launch") &&
 		    !text_equal(advice_runtime_find(keys.items[i]), keys.items[i]))
 			fail_msg("%s: unknown runtime %s", id, keys.items[i]);
 	if (text_equal(fix->key, "verify") ? !fix->lines.count : !*fix->text)
