@@ -213,6 +213,8 @@ static int check_kind(const json_t *document, struct error *err)
 	const char *kind = json_get_text(document, "report");
 	const json_t *probes = json_object_get(document, "probes");
 
+	if (schema < 1 && json_object_get(document, "schema") && probes)
+		return error_set(err, 0, "damaged: \"schema\" is not a whole number above 0");
 	if (schema < 1)
 		return error_set(err, 0, "not a heptad report (heptad probe --json writes one)");
 	if (kind && !text_equal(kind, "probe"))
@@ -252,6 +254,17 @@ int probe_report_from_json(const json_t *document, struct probe_report *out, str
 	return 0;
 }
 
+/* A cut inside a word is reported as a bad word, so look at whether that word is the last. */
+static bool ends_early(const char *text, const json_error_t *mistake)
+{
+	enum json_error_code code = json_error_code(mistake);
+	const char *rest = text + mistake->position;
+
+	return code == json_error_premature_end_of_input ||
+	       (code != json_error_end_of_input_expected && rest[-1] != '}' &&
+		!rest[strspn(rest, " \t\n")]);
+}
+
 int probe_report_parse(const char *text, struct probe_report *out, struct error *err)
 {
 	json_error_t mistake;
@@ -265,9 +278,7 @@ int probe_report_parse(const char *text, struct probe_report *out, struct error 
 				 "empty: the probe that should have written it did not run");
 	if (first != '{')
 		return error_set(err, 0, "not JSON (heptad probe --json writes a report)");
-	if (json_error_code(&mistake) == json_error_premature_end_of_input ||
-	    (json_error_code(&mistake) != json_error_end_of_input_expected &&
-	     !text[mistake.position + strspn(text + mistake.position, " \t\n")]))
+	if (mistake.position > 0 && ends_early(text, &mistake))
 		return error_set(err, 0, "truncated: it ends at line %d, in mid-report",
 				 mistake.line);
 	return error_set(err, 0, "damaged at line %d: %s", mistake.line, mistake.text);
