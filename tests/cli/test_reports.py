@@ -69,7 +69,7 @@ def test_bad_usage_is_named(words, named):
     (lambda text: "Welcome to the host\n" + text, "not JSON"),
     (lambda text: text + text, "damaged at line"),
     (lambda text: '{"name": "left-pad"}', "not a heptad report"),
-    (lambda text: "[]", "not JSON"),
+    (lambda text: "[]", "not a heptad report"),
     (lambda text: text.rstrip()[:-1] + ",}", "damaged at line"),
     (lambda text: text.replace('"schema": 1', '"schema": "1"'), "not a whole number"),
     (lambda text: '{"schema": 1, "report": "why"}', "heptad why"),
