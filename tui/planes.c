@@ -381,7 +381,7 @@ static void handle(struct app *app, void *state, enum request request)
 	} else if (request == REQUEST_DIAGNOSE) {
 		auto_free char *call = failed_call(selected_finding(planes));
 
-		diagnose_text(app, call);
+		diagnose_own(app, call, NULL);
 	} else if (request == REQUEST_DIFFERENCES) {
 		planes->only_differences = !planes->only_differences;
 		fill_evidence(planes);

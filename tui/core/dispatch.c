@@ -215,12 +215,18 @@ void dispatch_key(struct app *app, int key)
 	free(take_ptr(&app->message));
 	app->changed = true;
 	frame_compose(app);
-	if (confirmed && request == REQUEST_YES)
-		confirmed(app, app_layer(app)->state);
-	else if (!confirmed && app_layer(app)->prompt)
+	if (confirmed) {
+		if (request == REQUEST_YES)
+			confirmed(app, app_layer(app)->state);
+	} else if (!frame_fits()) {
+		/* Nothing is changed or run on a page that cannot be seen. */
+		if (request >= REQUEST_REDRAW)
+			handle_everywhere(app, request);
+	} else if (app_layer(app)->prompt) {
 		prompt_key(app, key);
-	else if (!confirmed)
+	} else {
 		handle(app, request);
+	}
 }
 
 bool dispatch_paste(struct app *app, const char *text)

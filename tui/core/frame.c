@@ -138,13 +138,19 @@ static void draw_prompt(const struct app *app)
 	move(where.top, field_draw(&layer->field, where));
 }
 
-static void draw_too_small(const struct page *page)
+bool frame_fits(void)
 {
+	return COLS >= LEAST_COLUMNS && LINES >= LEAST_ROWS;
+}
+
+static void draw_too_small(const struct app *app)
+{
+	const struct page *page = &app->page;
 	auto_prose struct prose prose = { 0 };
 
 	prose_add(&prose, INK_BOLD, "heptad needs %dx%d, and this terminal is %dx%d.",
 		  LEAST_COLUMNS, LEAST_ROWS, COLS, LINES);
-	prose_add(&prose, page->headline_ink, "%s", strbuf_text(&page->headline));
+	prose_add(&prose, page->headline_ink, "%s", app->message ?: strbuf_text(&page->headline));
 	auto_prose struct prose wrapped = prose_wrap(&prose, COLS);
 	prose_draw(&wrapped, 0, (struct rect){ 0, 0, LINES, COLS });
 }
@@ -158,8 +164,8 @@ void frame_compose(struct app *app)
 	page_free(page);
 	layer->screen->describe(layer->state, page);
 	erase();
-	if (COLS < LEAST_COLUMNS || LINES < LEAST_ROWS) {
-		draw_too_small(page);
+	if (!frame_fits()) {
+		draw_too_small(app);
 		return;
 	}
 	draw_tabs(app);

@@ -43,6 +43,7 @@ enum request {
 	REQUEST_COMMAND,
 	REQUEST_SAVE,
 	REQUEST_OPEN,
+	/* From here on they work in a text field too, but for the letters. */
 	REQUEST_HELP,
 	REQUEST_REDRAW,
 	REQUEST_SUSPEND,

@@ -199,10 +199,24 @@ void terminal_leave(void)
 	restore();
 }
 
+/* A shell that was killed leaves the terminal with a process group that no longer exists. */
+static void reclaim(void)
+{
+	pid_t foreground = tcgetpgrp(STDIN_FILENO);
+
+	if (foreground > 1 && kill(-foreground, 0) < 0 && errno == ESRCH) {
+		sighandler_t before = signal(SIGTTOU, SIG_IGN);
+
+		tcsetpgrp(STDIN_FILENO, getpgrp());
+		signal(SIGTTOU, before);
+	}
+}
+
 void terminal_await_key(void)
 {
 	struct termios modes = terminal.modes;
 
+	reclaim();
 	cfmakeraw(&modes);
 	modes.c_oflag = terminal.modes.c_oflag;
 	tcsetattr(STDIN_FILENO, TCSAFLUSH, &modes);

@@ -159,13 +159,21 @@ void diagnose_entry(struct app *app, const char *entry_id)
 	}
 }
 
+void diagnose_own(struct app *app, const char *text, const char *entry_id)
+{
+	((struct diagnose *)app_state(app, TAB_DIAGNOSE))->picked_pid = 0;
+	if (text)
+		diagnose_text(app, text);
+	else
+		diagnose_entry(app, entry_id);
+}
+
 void diagnose_suggest(struct app *app, const char *text, bool selected)
 {
 	struct diagnose *diagnose = app_jump(app, TAB_DIAGNOSE);
 
 	free(diagnose->suggestion);
 	diagnose->suggestion = xstrdup(text);
-	diagnose->pid = text && selected ? 0 : diagnose->pid;
 	fill_ways(diagnose);
 	table_select(&diagnose->ways, ways[text && selected ? WAY_SUGGESTION : WAY_TEXT].name);
 }
@@ -174,7 +182,7 @@ void diagnose_process(struct app *app, pid_t pid)
 {
 	struct diagnose *diagnose = app_jump(app, TAB_DIAGNOSE);
 
-	diagnose->pid = pid;
+	diagnose->picked_pid = pid;
 	table_select(&diagnose->ways, ways[WAY_TEXT].name);
 }
 
@@ -278,6 +286,7 @@ void diagnose_again(struct app *app, struct diagnose *diagnose)
 		return;
 	}
 	forget_answer(app, diagnose);
+	diagnose->pid = diagnose->picked_pid;
 	job_start(app, &diagnose->job, &diagnosing, JOB_SILENT, diagnose);
 }
 
@@ -285,7 +294,7 @@ static void process_picked(struct app *app, void *state, pid_t pid)
 {
 	struct diagnose *diagnose = state;
 
-	diagnose->pid = pid;
+	diagnose->picked_pid = pid;
 	if (app_layer(app)->screen == &walk_screen)
 		diagnose_again(app, diagnose);
 }
@@ -301,9 +310,9 @@ static void describe(void *state, struct page *out)
 
 	fill_ways(diagnose);
 	enum way way = table_selected(&diagnose->ways)->tag;
-	if (diagnose->pid)
+	if (diagnose->picked_pid)
 		strbuf_printf(&out->view, "Seen from: pid %d. Press p to pick another process.",
-			      diagnose->pid);
+			      diagnose->picked_pid);
 	else
 		strbuf_puts(&out->view, "Seen from: heptad itself. If it failed elsewhere, press p "
 					"to pick that process.");
@@ -342,7 +351,7 @@ static void handle(struct app *app, void *state, enum request request)
 	else if (way == WAY_SYMPTOM)
 		symptoms_open(app);
 	else if (way == WAY_SUGGESTION)
-		diagnose_text(app, diagnose->suggestion);
+		diagnose_own(app, diagnose->suggestion, NULL);
 	else
 		app_push(app, &walk_screen, diagnose);
 }

@@ -9,7 +9,8 @@ struct diagnose {
 	char *text;
 	const struct entry *entry;
 	struct strlist argv;
-	pid_t pid; /* whose error it is; 0 for heptad's own view */
+	pid_t pid;	  /* whose error it is; 0 for heptad's own view */
+	pid_t picked_pid; /* the same, for the next question */
 
 	struct job job;
 	bool answered;
@@ -25,6 +26,8 @@ struct diagnose {
 };
 
 /* diagnose.c */
+/* Checks one cause of the guide. */
+void diagnose_entry(struct app *app, const char *entry_id);
 /* Asks the current question again, from the walk's layer. A command is reviewed first. */
 void diagnose_again(struct app *app, struct diagnose *diagnose);
 void diagnose_ask_command(struct app *app, struct diagnose *diagnose);

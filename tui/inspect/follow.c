@@ -218,9 +218,10 @@ static void workload_ended(struct app *app, void *state, const char *failure)
 void inspect_launch(struct app *app, const struct intent *intent, char *const *argv,
 		    enum job_streams streams)
 {
-	static const struct job_kind kind = {
-		.name = "the workload", .work = supervise, .receive = receive, .end = workload_ended
-	};
+	static const struct job_kind kind = { .name = "running the workload",
+					      .work = supervise,
+					      .receive = receive,
+					      .end = workload_ended };
 	struct inspect *inspect = app_jump(app, TAB_INSPECT);
 
 	if (inspect->workload.pid) {

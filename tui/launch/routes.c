@@ -345,7 +345,7 @@ static void handle(struct app *app, void *state, enum request request)
 	else if (!route || (request == REQUEST_WAIVE && launch->plan.alternative_count))
 		app_push(app, &waiver_screen, launch);
 	else if (request == REQUEST_DIAGNOSE && explained_obstacle(route))
-		diagnose_entry(app, explained_obstacle(route)->cause);
+		diagnose_own(app, NULL, explained_obstacle(route)->cause);
 	else if (request == REQUEST_DIAGNOSE || (request == REQUEST_ENTER && !can_serve(route)))
 		pager_open_detail(app);
 	else if (route->route == launch->plan.route)
