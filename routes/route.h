@@ -57,6 +57,8 @@ const struct route *route_find(const char *name);
 
 /* Adds a copy: assessment_refuse(out, &(struct obstacle){ .asked = "...", .detail = "..." }). */
 void assessment_refuse(struct assessment *assessment, const struct obstacle *obstacle);
+/* Returns -1, with the first obstacle as the error. With none, `err` is left as it is. */
+int assessment_error(const struct assessment *assessment, struct error *err);
 void assessment_free(struct assessment *assessment);
 /* One line: "a user namespace: clone(CLONE_NEWUSER) = EPERM". */
 char *obstacle_text(const struct obstacle *obstacle) NEVER_NULL;

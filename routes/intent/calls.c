@@ -45,7 +45,7 @@ static const char *const allowed[] = {
 	/* Processes */
 	"fork vfork clone unshare execve execveat exit exit_group wait4 waitid waitpid getpid "
 	"getppid gettid getpgid getpgrp setpgid getsid setsid set_tid_address set_thread_area "
-	"get_thread_area arch_prctl prctl personality rseq pidfd_open getrlimit ugetrlimit "
+	"set_tls cacheflush get_thread_area arch_prctl prctl personality rseq pidfd_open getrlimit ugetrlimit "
 	"setrlimit prlimit64 getrusage times getpriority setpriority nice ioprio_get ioprio_set "
 	"getcpu sched_yield sched_getaffinity sched_setaffinity sched_getattr sched_setattr "
 	"sched_getparam sched_setparam sched_getscheduler sched_setscheduler "
@@ -103,7 +103,7 @@ static const struct {
 	{ CALLS_MOUNT, CALL_ALLOWED, MOUNT_CALLS },
 	{ CALLS_CHROOT, CALL_ALLOWED, "chroot" },
 	{ CALLS_HOSTNAME, CALL_ALLOWED, "sethostname setdomainname" },
-	{ 0, CALL_GUARDED, "clone unshare ioctl socket socketcall" },
+	{ 0, CALL_GUARDED, "clone unshare ioctl socket socketcall ipc" },
 };
 
 struct call_policy call_policy_of(const struct intent *intent, const struct caller *caller)

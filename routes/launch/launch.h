@@ -6,7 +6,7 @@
  * one). A front end that must stay responsive calls this in a child, and reports from the hooks. */
 #pragma once
 
-#include "routes/intent/intent.h"
+#include "routes/route.h"
 
 /* `workload` is its pid as the caller sees it. Returning -1 fails the launch: nothing runs. */
 typedef int launch_hook(void *context, pid_t workload, struct error *err);
@@ -54,6 +54,10 @@ struct launch_result {
 
 /* Returns -1 if the workload never started (plan_make() then explains), or was lost track of. */
 int launch_run(const struct launch_request *request, struct launch_result *out, struct error *err);
+
+/* Refuses what no route may serve: an unwaived way to exfiltrate, a descriptor that is not the
+ * caller's. launch_run() and plan_make() both begin with it. */
+void launch_vet(const struct intent *intent, struct assessment *refusal);
 
 /* "timeout", "max-output", "memory" or "pids", as the intent's keys; NULL for LIMIT_NONE. */
 const char *limit_name(enum limit limit);

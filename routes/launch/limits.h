@@ -2,6 +2,7 @@
 /* Memory, task, CPU and I/O limits, as cgroups made for one launch. */
 #pragma once
 
+#include "routes/launch/delegation.h"
 #include "routes/launch/launch.h"
 #include "routes/route.h"
 
@@ -17,6 +18,8 @@ struct limit_group {
 struct limits {
 	struct limit_group groups[4];
 	size_t count;
+	bool has_memory, has_pids;
+	struct delegation delegation;
 	enum control failed; /* the limit that limits_create() could not set */
 };
 
@@ -29,5 +32,7 @@ int limits_join(const struct limits *limits);
 enum limit limits_fired(const struct limits *limits);
 /* Kills whatever is still inside, and removes the cgroups. */
 void limits_remove(struct limits *limits);
+/* Removes the cgroups that a killed launch left beneath our own. */
+void limits_sweep(void);
 /* Tries each limit that the intent calls for, and adds an obstacle for each that cannot be had. */
 void limits_assess(const struct intent *intent, struct assessment *out);

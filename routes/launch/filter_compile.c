@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: 0BSD
+/* Compiles a call policy into one program of three parts, each passing on to the next:
+ *
+ *	recent calls	which libseccomp cannot name, and whose numbers are the same everywhere
+ *	refusals	whole calls, and arguments of guarded ones
+ *	allow-list	whatever is not on it gets ENOSYS
+ *
+ * The last two are separate because libseccomp cannot say "allow this call, except when". */
+#include <netinet/in.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "probes/arch.h"
+#include "routes/launch/filter.h"
+
+enum { OPTIMIZE_AS_TREE = 2, SOCKET_TYPE_MASK = 0xf, PROTOCOL_SMC = 256, PROTOCOL_MPTCP = 262 };
+
+/* The call is refused when (argument & mask) == value. Masks stay within 32 bits, because the
+ * kernel ignores the upper half of an int, and a filter that does not can be walked around. */
+static const struct guard {
+	const char *calls;
+	enum call_option option;
+	unsigned argument;
+	uint32_t mask, value;
+	int errnum;
+} guards[] = {
+	{ "clone unshare", 0, 0, CLONE_NEWUSER, CLONE_NEWUSER, EPERM },
+	{ "ioctl", 0, 1, UINT32_MAX, TIOCSTI, EPERM },
+	{ "ioctl", 0, 1, UINT32_MAX, TIOCLINUX, EPERM },
+	/* One of a pair of datagram sockets can still send to any address. */
+	{ "socketpair", CALLS_NO_SOCKETS, 1, SOCKET_TYPE_MASK, SOCK_DGRAM, EPERM },
+	{ "socketpair", CALLS_NO_SOCKETS, 1, SOCKET_TYPE_MASK, SOCK_RAW, EPERM },
+	/* These reach a TCP port without Landlock's check. */
+	{ "socket", CALLS_PLAIN_TCP, 2, UINT32_MAX, PROTOCOL_MPTCP, EPROTONOSUPPORT },
+	{ "socket", CALLS_PLAIN_TCP, 2, UINT32_MAX, PROTOCOL_SMC, EPROTONOSUPPORT },
+	{ "sendmsg", CALLS_PLAIN_TCP, 2, MSG_FASTOPEN, MSG_FASTOPEN, EOPNOTSUPP },
+	{ "sendto sendmmsg", CALLS_PLAIN_TCP, 3, MSG_FASTOPEN, MSG_FASTOPEN, EOPNOTSUPP },
+	/* A setuid program left in root's folder would be root for whoever ran it. */
+	{ "chmod fchmod creat mknod", CALLS_NO_SETID, 1, S_ISUID, S_ISUID, EPERM },
+	{ "chmod fchmod creat mknod", CALLS_NO_SETID, 1, S_ISGID, S_ISGID, EPERM },
+	{ "fchmodat open mknodat", CALLS_NO_SETID, 2, S_ISUID, S_ISUID, EPERM },
+	{ "fchmodat open mknodat", CALLS_NO_SETID, 2, S_ISGID, S_ISGID, EPERM },
+	{ "openat", CALLS_NO_SETID, 3, S_ISUID, S_ISUID, EPERM },
+	{ "openat", CALLS_NO_SETID, 3, S_ISGID, S_ISGID, EPERM },
+};
+
+struct compiler {
+	const struct call_policy *policy;
+	struct strbuf recent;
+	scmp_filter_ctx refusals, allow_list;
+	int failure; /* the first negative errno from libseccomp */
+};
+
+static void note(struct compiler *compiler, int result)
+{
+	if (result < 0 && !compiler->failure)
+		compiler->failure = result;
+}
+
+static void refuse_when(struct compiler *compiler, int call, int errnum, struct scmp_arg_cmp when)
+{
+	note(compiler, seccomp_rule_add(compiler->refusals, SCMP_ACT_ERRNO(errnum), call, 1, when));
+}
+
+/* Other families, such as vsock, ignore network namespaces or load modules. */
+static void guard_families(struct compiler *compiler, int call)
+{
+	int last = compiler->policy->options & CALLS_PACKET ? AF_PACKET : AF_NETLINK;
+
+	for (int family = AF_INET + 1; family < AF_NETLINK; family++)
+		if (family != AF_INET6)
+			refuse_when(compiler, call, EAFNOSUPPORT, SCMP_A0(SCMP_CMP_EQ, family));
+	refuse_when(compiler, call, EAFNOSUPPORT, SCMP_A0(SCMP_CMP_GT, last));
+}
+
+static void guard_call(struct compiler *compiler, const char *name, int call)
+{
+	for (const struct guard *guard = guards; guard < guards + ARRAY_LEN(guards); guard++)
+		if (!(guard->option & ~compiler->policy->options) && text_among(name, guard->calls))
+			refuse_when(compiler, call, guard->errnum,
+				    SCMP_CMP(guard->argument, SCMP_CMP_MASKED_EQ, guard->mask,
+					     guard->value));
+	if (text_equal(name, "socket"))
+		guard_families(compiler, call);
+}
+
+static void add_recent(struct compiler *compiler, int number, enum call_verdict verdict)
+{
+	const struct sock_filter code[] = {
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K,
+			 verdict == CALL_ALLOWED ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM)),
+	};
+
+	strbuf_add(&compiler->recent, code, sizeof(code));
+}
+
+static void add_call(struct compiler *compiler, const char *name)
+{
+	enum call_verdict verdict = call_policy_verdict(compiler->policy, name);
+	int call = seccomp_syscall_resolve_name(name);
+
+	/* libseccomp gives a multiplexer one rule for each call that it stands for. */
+	if (verdict == CALL_UNKNOWN ||
+	    (verdict == CALL_GUARDED && text_among(name, "socketcall ipc")))
+		return;
+	if (call == __NR_SCMP_ERROR) {
+		add_recent(compiler, arch_call_number(ARCH_NATIVE, name), verdict);
+		return;
+	}
+	if (verdict == CALL_DENIED)
+		note(compiler,
+		     seccomp_rule_add(compiler->refusals, SCMP_ACT_ERRNO(EPERM), call, 0));
+	else
+		note(compiler, seccomp_rule_add(compiler->allow_list, SCMP_ACT_ALLOW, call, 0));
+	if (verdict == CALL_GUARDED)
+		guard_call(compiler, name, call);
+}
+
+static void add_calls(struct compiler *compiler)
+{
+	/* Calls that have no number below ARCH_CALL_LIMIT. */
+	auto_strlist struct strlist names = { 0 };
+	char name[32];
+
+	strlist_split(&names, "send recv cacheflush set_tls", " ");
+	for (int number = 0; number < ARCH_CALL_LIMIT; number++) {
+		if (arch_call_name(ARCH_NATIVE, number, name))
+			strlist_add_once(&names, name);
+		if (arch_call_name(ARCH_COMPAT, number, name))
+			strlist_add_once(&names, name);
+	}
+	for (size_t i = 0; i < names.count; i++)
+		add_call(compiler, names.items[i]);
+}
+
+static scmp_filter_ctx begin(struct compiler *compiler, uint32_t otherwise)
+{
+	scmp_filter_ctx context = seccomp_init(otherwise);
+
+	note(compiler, seccomp_arch_add(context, ARCH_COMPAT));
+	note(compiler, seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)));
+	note(compiler, seccomp_attr_set(context, SCMP_FLTATR_CTL_OPTIMIZE, OPTIMIZE_AS_TREE));
+	return context;
+}
+
+/* Appends the context's program, and releases the context. */
+static void export(struct compiler *compiler, scmp_filter_ctx context, struct strbuf *out)
+{
+	auto_close int fd = memfd_create("filter", MFD_CLOEXEC);
+
+	note(compiler, fd < 0 ? -errno : seccomp_export_bpf(context, fd));
+	if (lseek(fd, 0, SEEK_SET) < 0 || file_read_fd(fd, MIB, out, NULL) < 0)
+		note(compiler, -EIO);
+	seccomp_release(context);
+}
+
+int filter_compile(const struct call_policy *policy, struct filter *out, struct error *err)
+{
+	const struct sock_filter load_number = BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
+	struct compiler compiler = { .policy = policy };
+
+	strbuf_add(&compiler.recent, &load_number, sizeof(load_number));
+	compiler.refusals = begin(&compiler, SCMP_ACT_ALLOW);
+	compiler.allow_list = begin(&compiler, SCMP_ACT_ERRNO(ENOSYS));
+	add_calls(&compiler);
+
+	auto_strbuf struct strbuf program = compiler.recent;
+	size_t start = program.len / sizeof(load_number);
+	export(&compiler, compiler.refusals, &program);
+	size_t end = program.len / sizeof(load_number);
+	export(&compiler, compiler.allow_list, &program);
+	if (compiler.failure)
+		return error_set(err, -compiler.failure, "cannot compile the seccomp filter");
+
+	*out = (struct filter){ xmemdup(program.data, program.len),
+				program.len / sizeof(load_number) };
+	for (size_t i = start; i < end; i++)
+		if (out->code[i].code == (BPF_RET | BPF_K) && out->code[i].k == SCMP_ACT_ALLOW)
+			out->code[i] = (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA, end - i - 1);
+	return 0;
+}
