@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "probes/arch.h"
 #include "probes/trace/privilege.h"
@@ -19,6 +20,10 @@
 
 enum {
 	BUCKETS = 256,
+	EAGER_LOOKS = 64,
+	EAGER_LOSS_MS = 2,
+	EAGER_PAUSE_MS = 100,
+	EAGER_TASK_LIMIT = 16, /* each look visits every tracee */
 	SYSCALL_STOP = SIGTRAP | 0x80,
 	/* ERESTARTSYS to ERESTART_RESTARTBLOCK, which only a tracer ever sees. */
 	RESTART_FIRST = 512,
@@ -54,6 +59,7 @@ struct tracer {
 	struct tracked *buckets[BUCKETS];
 	size_t count, leaving;
 	bool closing, no_syscall_info;
+	int64_t eager_after_ms;
 	struct subject_stop stop;
 	struct call_table calls;
 };
@@ -484,6 +490,27 @@ static void serve_status(struct tracer *tracer, pid_t tid, int status, bool root
 	}
 }
 
+/* Waking a sleeping tracer costs more than serving the stop, and most calls return within
+ * microseconds. So it looks a few times before it sleeps, giving way to whoever wants its CPU. On a
+ * busy machine that loses a whole time slice, and it does not try again for a while. */
+static pid_t await_status(struct tracer *tracer, int options, int *status)
+{
+	int64_t began = clock_now_ms();
+	bool eager = began >= tracer->eager_after_ms && tracer->count <= EAGER_TASK_LIMIT;
+
+	for (int i = 0; eager && i < EAGER_LOOKS; i++) {
+		pid_t tid = waitpid(-1, status, __WALL | WNOHANG | options);
+
+		if (tid != 0)
+			return tid;
+		sched_yield();
+		eager = clock_now_ms() - began < EAGER_LOSS_MS;
+		if (!eager)
+			tracer->eager_after_ms = began + EAGER_PAUSE_MS;
+	}
+	return waitpid(-1, status, __WALL | options);
+}
+
 int tracer_run(pid_t pid, const struct tracer_hooks *hooks, void *context, struct error *err)
 {
 	auto_free struct tracer *tracer = xcalloc(1, sizeof(*tracer));
@@ -496,7 +523,7 @@ int tracer_run(pid_t pid, const struct tracer_hooks *hooks, void *context, struc
 	for (int status; has_work(tracer);) {
 		bool root_is_free = !tracer->closing && !*slot_of(tracer, pid);
 		int options = (root_is_free ? WUNTRACED : 0) | (tracer->stop.signo ? WNOHANG : 0);
-		pid_t tid = waitpid(-1, &status, __WALL | options);
+		pid_t tid = await_status(tracer, options, &status);
 
 		if (tid < 0 && errno != EINTR) {
 			error_set(err, errno, "cannot wait for the command");

@@ -53,7 +53,7 @@ void needs_add(struct needs *needs, const char *path, enum need_kind kind, const
 	va_list args;
 
 	va_start(args, why_format);
-	struct need need = { xstrdup(path), kind, xvasprintf(why_format, args) };
+	struct need need = { xstrdup(path), kind, xvasprintf(why_format, args), needs->count };
 	va_end(args);
 	*ARRAY_PUSH(needs->items, needs->count) = need;
 }
@@ -82,7 +82,7 @@ static int compare_paths(const void *left, const void *right)
 		x++, y++;
 	if (*x != *y)
 		return (*x == '/' ? 1 : *x * 2) - (*y == '/' ? 1 : *y * 2);
-	return (int)b->kind - (int)a->kind ?: strcmp(a->why, b->why);
+	return (int)b->kind - (int)a->kind ?: (int)(b->order - a->order);
 }
 
 static int compare_folders(const void *left, const void *right)

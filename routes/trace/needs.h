@@ -20,6 +20,7 @@ struct need {
 	char *path; /* absolute, and free of symbolic links */
 	enum need_kind kind;
 	char *why;
+	size_t order; /* of equal needs, the later one explains the line */
 };
 
 /* A zeroed one is empty. */

@@ -242,7 +242,7 @@ static void survey_rows(struct survey *survey)
 			continue;
 		if (row->resolved)
 			survey_row(survey, row);
-		else
+		else if (row->use > USE_LOOK)
 			draft_note(survey->draft, "Not granted, since it could not be resolved: %s",
 				   row->path);
 	}
