@@ -178,7 +178,8 @@ bool bpf_action_outranks(uint32_t a, uint32_t b)
 	return (int32_t)(a & SECCOMP_RET_ACTION_FULL) < (int32_t)(b & SECCOMP_RET_ACTION_FULL);
 }
 
-struct bpf_outcome bpf_trace_stack(const struct bpf_program *programs, size_t count, const struct seccomp_data *call, struct bpf_tests *tests)
+struct bpf_outcome bpf_trace_stack(const struct bpf_program *programs, size_t count,
+				   const struct seccomp_data *call, struct bpf_tests *tests)
 {
 	struct bpf_outcome all = { .action = SECCOMP_RET_ALLOW };
 

@@ -46,6 +46,53 @@ struct tracer {
 	struct index known;
 };
 
+static const struct shape step_shape[] = {
+	{ SHAPE_NUMBER(struct sock_filter, code) },
+	{ SHAPE_NUMBER(struct sock_filter, jt) },
+	{ SHAPE_NUMBER(struct sock_filter, jf) },
+	{ SHAPE_NUMBER(struct sock_filter, k) },
+	{ 0 },
+};
+
+static const struct shape program_shape[] = {
+	{ SHAPE_LIST(struct bpf_program, code, count, step_shape) },
+	{ 0 },
+};
+
+const struct shape filter_shape[] = {
+	{ SHAPE_LIST(struct filter, programs, count, program_shape) },
+	{ SHAPE_OPTIONAL_TEXT(struct filter, unreadable) },
+	{ 0 },
+};
+
+static const struct shape target_shape[] = {
+	{ SHAPE_NUMBER(struct filter_target, tid) },
+	{ SHAPE_NUMBER(struct filter_target, depth) },
+	{ SHAPE_NUMBER(struct filter_target, start_time) },
+	{ SHAPE_NUMBER(struct filter_target, filter) },
+	{ 0 },
+};
+
+const struct shape filter_memory_shape[] = {
+	{ SHAPE_LIST(struct filter_memory, tasks, task_count, target_shape) },
+	{ SHAPE_LIST(struct filter_memory, filters, filter_count, filter_shape) },
+	{ 0 },
+};
+
+void filter_copy(const struct filter *filter, struct filter *out)
+{
+	*out = (struct filter){ xcalloc(filter->count, sizeof(*out->programs)), filter->count,
+				xstrdup(filter->unreadable) };
+	for (size_t i = 0; i < filter->count; i++) {
+		const struct bpf_program *program = &filter->programs[i];
+
+		out->programs[i] =
+			(struct bpf_program){ xmemdup(program->code,
+						      program->count * sizeof(*program->code)),
+					      program->count };
+	}
+}
+
 const char *filters_out_of_reach(const struct status *viewer, uint64_t user_namespace)
 {
 	if (user_namespace != INITIAL_USER_NAMESPACE ||

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "base/shape.h"
 #include "probes/state/bpf.h"
 #include "probes/state/status.h"
 
@@ -14,11 +15,26 @@ struct filter {
 	char *unreadable; /* why the rules are not known, or NULL */
 };
 
+extern const struct shape filter_shape[];
+
+void filter_copy(const struct filter *filter, struct filter *out);
+
 struct filter_target {
 	pid_t tid;
+	int depth; /* how many filters it has */
 	uint64_t start_time;
 	size_t filter; /* the answer: an index into the filters */
 };
+
+/* What an earlier snapshot read. Filters can only be added, so a task that has as many as it had
+ * then has the same ones, and need not be stopped again. */
+struct filter_memory {
+	struct filter_target *tasks;
+	struct filter *filters;
+	size_t task_count, filter_count;
+};
+
+extern const struct shape filter_memory_shape[];
 
 /* Why a process with this status and user namespace can read no filter, or NULL if it may try. */
 const char *filters_out_of_reach(const struct status *viewer, uint64_t user_namespace);

@@ -137,6 +137,48 @@ static size_t add_unread_filter(struct snapshot *snapshot, const char *reason)
 	return snapshot->filter_count - 1;
 }
 
+static struct filter_target target_of(const struct process *process)
+{
+	return (struct filter_target){ process->status.pid, process->status.seccomp_filters,
+				       process->start_time, process->filter };
+}
+
+void snapshot_remember_filters(const struct snapshot *snapshot, struct filter_memory *out)
+{
+	/* One more than each filter's place in the memory. */
+	auto_free size_t *places = xcalloc(snapshot->filter_count, sizeof(*places));
+
+	*out = (struct filter_memory){ 0 };
+	for (size_t i = 0; i < snapshot->process_count; i++) {
+		struct filter_target task = target_of(&snapshot->processes[i]);
+
+		if (task.depth <= 0 || snapshot->filters[task.filter].count != (size_t)task.depth)
+			continue;
+		if (!places[task.filter]) {
+			filter_copy(&snapshot->filters[task.filter],
+				    ARRAY_PUSH(out->filters, out->filter_count));
+			places[task.filter] = out->filter_count;
+		}
+		task.filter = places[task.filter] - 1;
+		*ARRAY_PUSH(out->tasks, out->task_count) = task;
+	}
+}
+
+/* Copies the remembered filters into the snapshot, and indexes them by task. */
+static void recall_filters(const struct filter_memory *memory, struct snapshot *snapshot,
+			   struct index *out)
+{
+	size_t first = snapshot->filter_count;
+
+	for (size_t i = 0; i < memory->filter_count; i++)
+		filter_copy(&memory->filters[i],
+			    ARRAY_PUSH(snapshot->filters, snapshot->filter_count));
+	for (size_t i = 0; i < memory->task_count; i++)
+		if (memory->tasks[i].filter < memory->filter_count)
+			index_add(out, &memory->tasks[i], offsetof(struct filter_target, filter),
+				  first + memory->tasks[i].filter);
+}
+
 static void capture_filters(const struct snapshot_request *request, struct snapshot *snapshot)
 {
 	const struct process *viewer = &snapshot->viewer;
@@ -145,8 +187,11 @@ static void capture_filters(const struct snapshot_request *request, struct snaps
 	auto_free struct process **asked = xcalloc(snapshot->process_count, sizeof(*asked));
 	auto_free struct filter_target *targets =
 		xcalloc(snapshot->process_count, sizeof(*targets));
+	auto_index struct index recalled = { 0 };
 	size_t count = 0;
 
+	if (request->memory)
+		recall_filters(request->memory, snapshot, &recalled);
 	if (!obstacle && request->no_attach)
 		obstacle = "The rules were left unread, so as not to stop the process.";
 	size_t none = add_unread_filter(snapshot, NULL);
@@ -159,11 +204,12 @@ static void capture_filters(const struct snapshot_request *request, struct snaps
 		struct process *process = &snapshot->processes[i];
 
 		process->filter = process->status.seccomp_mode ? unread : none;
-		if (obstacle || process->status.seccomp_mode != SECCOMP_MODE_FILTER)
-			continue;
-		asked[count] = process;
-		targets[count++] =
-			(struct filter_target){ process->status.pid, process->start_time, 0 };
+		targets[count] = target_of(process);
+		if (process->status.seccomp_mode == SECCOMP_MODE_FILTER &&
+		    !index_find(&recalled, &targets[count], offsetof(struct filter_target, filter),
+				&process->filter) &&
+		    !obstacle)
+			asked[count++] = process;
 	}
 	if (count)
 		filters_read(targets, count, &snapshot->filters, &snapshot->filter_count);

@@ -67,8 +67,9 @@ struct snapshot_request {
 	bool alone; /* leave out descendants */
 	/* Leave filters unread: reading one stops its process for a moment, with ptrace. */
 	bool no_attach;
-	pid_t outside;		     /* the launcher, if it is known; else 0 */
-	const struct strlist *paths; /* to look up in each view; may be NULL */
+	const struct filter_memory *memory; /* may be NULL */
+	pid_t outside;			    /* the launcher, if it is known; else 0 */
+	const struct strlist *paths;	    /* to look up in each view; may be NULL */
 };
 
 /* A process that exits meanwhile is left out whole; what may not be read is kept, with the reason.
@@ -78,6 +79,9 @@ int snapshot_take(const struct snapshot_request *request, struct snapshot *out, 
 void snapshot_free(struct snapshot *snapshot);
 
 #define auto_snapshot AUTO(snapshot_free)
+
+/* Release `out` with shape_free(). */
+void snapshot_remember_filters(const struct snapshot *snapshot, struct filter_memory *out);
 
 json_t *snapshot_to_json(const struct snapshot *snapshot);
 /* Trusts nothing in the document: it may come from a guest. */

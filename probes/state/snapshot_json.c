@@ -89,10 +89,14 @@ static const struct shape namespace_set_shape[] = {
 
 static const struct shape place_shape[] = {
 	{ SHAPE_OPTIONAL_TEXT(struct place, path) },
-{ SHAPE_OPTIONAL_TEXT(struct place, resolved) }, { SHAPE_NUMBER(struct place, errnum) },
-	{ SHAPE_NUMBER(struct place, mount_id) },    { SHAPE_NUMBER(struct place, mode) },
-	{ SHAPE_NUMBER(struct place, dev) },	     { SHAPE_NUMBER(struct place, inode) },
-	{ SHAPE_NUMBER(struct place, rdev) },	     { 0 },
+	{ SHAPE_OPTIONAL_TEXT(struct place, resolved) },
+	{ SHAPE_NUMBER(struct place, errnum) },
+	{ SHAPE_NUMBER(struct place, mount_id) },
+	{ SHAPE_NUMBER(struct place, mode) },
+	{ SHAPE_NUMBER(struct place, dev) },
+	{ SHAPE_NUMBER(struct place, inode) },
+	{ SHAPE_NUMBER(struct place, rdev) },
+	{ 0 },
 };
 
 static const struct shape device_shape[] = {
@@ -110,25 +114,6 @@ static const struct shape view_shape[] = {
 	{ SHAPE_LIST(struct view, places, place_count, place_shape) },
 	{ SHAPE_LIST(struct view, devices, device_count, device_shape) },
 	{ SHAPE_NUMBER(struct view, devices_errnum) },
-	{ 0 },
-};
-
-static const struct shape step_shape[] = {
-	{ SHAPE_NUMBER(struct sock_filter, code) },
-	{ SHAPE_NUMBER(struct sock_filter, jt) },
-	{ SHAPE_NUMBER(struct sock_filter, jf) },
-	{ SHAPE_NUMBER(struct sock_filter, k) },
-	{ 0 },
-};
-
-static const struct shape program_shape[] = {
-	{ SHAPE_LIST(struct bpf_program, code, count, step_shape) },
-	{ 0 },
-};
-
-static const struct shape filter_shape[] = {
-	{ SHAPE_LIST(struct filter, programs, count, program_shape) },
-	{ SHAPE_OPTIONAL_TEXT(struct filter, unreadable) },
 	{ 0 },
 };
 

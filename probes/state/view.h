@@ -17,7 +17,7 @@ struct device_node {
 struct place {
 	char *path;
 	char *resolved; /* the path without links, or NULL */
-	int errnum; /* ENOENT if nothing is there */
+	int errnum;	/* ENOENT if nothing is there */
 	int mount_id;
 	uint32_t mode;
 	uint64_t dev, inode, rdev;

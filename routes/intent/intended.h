@@ -30,12 +30,14 @@ enum call_rule {
 	RULE_DENIED,
 	RULE_GUARDED, /* allowed for some arguments only */
 	RULE_ALLOWED,
+	RULE_PERMITTED, /* may be allowed; a launcher that does not know the call denies it */
 };
 
 enum { ABI_NATIVE, ABI_COMPAT, ABI_COUNT };
 
 struct intended_filter {
 	bool required;
+	const char *unknown; /* why the rules that were asked for are not all here, or NULL */
 	struct bpf_program program;		   /* may be empty */
 	uint8_t rules[ABI_COUNT][ARCH_CALL_LIMIT]; /* enum call_rule, by call number */
 };
@@ -60,7 +62,9 @@ struct intended {
 	struct intended_identity identity;
 	enum wish cap_wishes[CAP_SETS];
 	uint64_t caps[CAP_SETS];
+	bool own_kernel; /* so a process of our own kernel cannot be the workload */
 	enum separation namespaces[NAMESPACE_KINDS];
+	uint64_t joined[NAMESPACE_KINDS]; /* the inode of a namespace to be in, or 0 */
 
 	int *kept_fds; /* besides 0, 1 and 2 */
 	size_t kept_fd_count;
@@ -73,13 +77,14 @@ struct intended {
 
 	struct intended_mount *mounts;
 	size_t mount_count;
-	const char *paths_unknown; /* why the mounts cannot show whether the paths are as intended */
+	bool may_mount; /* it may mount new filesystems of its own */
+	const char
+		*paths_unknown; /* why the mounts cannot show whether the paths are as intended */
 
 	/* Only the standard nodes (null, zero, full, random, urandom, tty, ptys), and those at or
 	 * below `device_paths`. */
 	bool minimal_devices;
 	struct strlist device_paths;
-	uint64_t signals_not_ignored;
 
 	struct strlist unchecked; /* what was asked for, and is not among the above */
 };

@@ -11,10 +11,10 @@
 #define LAUNCHERS "bwrap runc crun youki conmon containerd-shim-runc-v2 systemd-nspawn sudo timeout"
 
 static const struct area_ops *const areas[AREA_COUNT] = {
-	[AREA_IDENTITY] = &identity_area, [AREA_CAPS] = &caps_area,
+	[AREA_IDENTITY] = &identity_area,     [AREA_CAPS] = &caps_area,
 	[AREA_NAMESPACES] = &namespaces_area, [AREA_FDS] = &fds_area,
-	[AREA_FILTER] = &filter_area, [AREA_CGROUP] = &cgroup_area,
-	[AREA_MOUNTS] = &mounts_area, [AREA_DEVICES] = &devices_area,
+	[AREA_FILTER] = &filter_area,	      [AREA_CGROUP] = &cgroup_area,
+	[AREA_MOUNTS] = &mounts_area,	      [AREA_DEVICES] = &devices_area,
 	[AREA_SIGNALS] = &signals_area,
 };
 
@@ -37,17 +37,19 @@ static bool is_launcher(const struct snapshot *snapshot, const struct process *p
 	const char *slash = process->program ? strrchr(process->program, '/') : NULL;
 	const struct status *status = &process->status;
 
-	if (!slash || !text_among(slash + 1, LAUNCHERS) || !stand_together(process, snapshot->processes) ||
+	if (!slash || !text_among(slash + 1, LAUNCHERS) ||
+	    !stand_together(process, snapshot->processes) ||
 	    (status->ns_pid_count && status->ns_pids[status->ns_pid_count - 1] == 1))
 		return false;
-	for (const struct process *below = process + 1; below < end && below->depth > process->depth; below++)
+	for (const struct process *below = process + 1;
+	     below < end && below->depth > process->depth; below++)
 		if (!stand_together(below, process))
 			return true;
 	return false;
 }
 
-static struct inspect_process *add_process(struct inspect_report *report, const struct process *process,
-					   enum inspect_role role)
+static struct inspect_process *add_process(struct inspect_report *report,
+					   const struct process *process, enum inspect_role role)
 {
 	struct inspect_process *entry = ARRAY_PUSH(report->processes, report->process_count);
 
@@ -122,7 +124,8 @@ static void withdraw_verdict(struct inspect_row *row)
 }
 
 static struct level place_process(const struct snapshot *snapshot, const struct process *process,
-				  const struct level *above, bool by_intent, unsigned launcher_levels)
+				  const struct level *above, bool by_intent,
+				  unsigned launcher_levels)
 {
 	struct level level = { process, above->top, above->outside, false };
 
@@ -153,7 +156,8 @@ void compare_snapshot(const struct intended *intended, const struct snapshot *sn
 	for (size_t i = 0; i < snapshot->process_count; i++) {
 		const struct process *process = &snapshot->processes[i];
 		const struct level *above = &levels[process->depth];
-		struct level level = place_process(snapshot, process, above, intended, options->launcher_levels);
+		struct level level =
+			place_process(snapshot, process, above, intended, options->launcher_levels);
 		enum inspect_role role = level.launcher	   ? ROLE_LAUNCHER
 					 : options->guest  ? ROLE_GUEST
 					 : process->thread ? ROLE_THREAD
@@ -162,8 +166,10 @@ void compare_snapshot(const struct intended *intended, const struct snapshot *sn
 
 		levels[process->depth + 1] = level;
 		entry->depth += options->depth;
-		struct comparison with = { snapshot,  intended ? intended : &nothing, process, intended ? NULL : above->process,
-					   level.top, level.outside, &pids };
+		struct comparison with = { snapshot,  intended ? intended : &nothing,
+					   process,   intended ? NULL : above->process,
+					   level.top, level.outside,
+					   &pids };
 		for (int area = 0; !level.launcher && area < AREA_COUNT; area++) {
 			size_t row = find_row(&with, area, &known, report);
 
@@ -186,7 +192,10 @@ void compare_opaque(const struct snapshot *snapshot, unsigned launcher_levels, c
 		bool last = i + 1 == snapshot->process_count;
 		bool launcher = process->depth < launcher_levels && !last;
 		struct inspect_process *entry =
-			process->thread && !last ? NULL : add_process(report, process, launcher ? ROLE_LAUNCHER : ROLE_OPAQUE);
+			process->thread && !last
+				? NULL
+				: add_process(report, process,
+					      launcher ? ROLE_LAUNCHER : ROLE_OPAQUE);
 
 		for (int area = 0; entry && !launcher && area < AREA_COUNT; area++)
 			attach_row(report, entry, first_row + area);

@@ -13,9 +13,13 @@ struct inspect_request {
 	const char *intent_file;
 	const struct intent *intent;
 	bool alone; /* leave out descendants */
-	/* Leave filters unread. Reading one stops its process for a moment, so whatever refreshes
-	 * on a timer should set this unless the tree has changed. */
+	/* Leave filters and the peers of sockets unread: reading a filter stops its process for a
+	 * moment. */
 	bool no_attach;
+	/* For a refresh: a process whose filters this report read is not stopped again. */
+	const struct inspect_report *earlier;
+	/* What a guest has said of itself; if NULL, its supervisor is asked. */
+	const json_t *guest_snapshot;
 };
 
 /* ESRCH if the process is gone. Release `out` with inspect_report_free(); after a failure it is

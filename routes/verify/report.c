@@ -10,7 +10,8 @@
 const char *area_name(enum area area)
 {
 	static const char *const names[AREA_COUNT] = {
-		"identity", "caps", "namespaces", "fds", "filter", "cgroup", "mounts", "devices", "signals",
+		"identity", "caps",   "namespaces", "fds",     "filter",
+		"cgroup",   "mounts", "devices",    "signals",
 	};
 
 	return names[area];
@@ -35,7 +36,10 @@ const char *verdict_name(enum verdict verdict)
 int verdict_rank(enum verdict verdict)
 {
 	static const int ranks[VERDICT_COUNT] = {
-		[VERDICT_LOOSER] = 0, [VERDICT_UNKNOWN] = 1, [VERDICT_TIGHTER] = 2, [VERDICT_MATCH] = 3,
+		[VERDICT_LOOSER] = 0,
+		[VERDICT_UNKNOWN] = 1,
+		[VERDICT_TIGHTER] = 2,
+		[VERDICT_MATCH] = 3,
 	};
 
 	return ranks[verdict];
@@ -43,14 +47,16 @@ int verdict_rank(enum verdict verdict)
 
 const char *inspect_role_name(enum inspect_role role)
 {
-	static const char *const names[ROLE_COUNT] = { "workload", "thread", "launcher", "opaque", "guest" };
+	static const char *const names[ROLE_COUNT] = { "workload", "thread", "launcher", "opaque",
+						       "guest" };
 
 	return names[role];
 }
 
 const char *inspect_basis_name(enum inspect_basis basis)
 {
-	static const char *const names[BASIS_COUNT] = { "parent", "intent", "launched", "oci", "systemd" };
+	static const char *const names[BASIS_COUNT] = { "parent", "intent", "launched", "oci",
+							"systemd" };
 
 	return names[basis];
 }
@@ -69,20 +75,24 @@ static json_t *items_to_json(const struct inspect_row *row)
 {
 	json_t *items = json_array();
 
-	for (const struct inspect_item *item = row->items; item < row->items + row->item_count; item++)
-		json_array_append_new(
-			items, json_pack("{s:o, s:o, s:o, s:s, s:b, s:o}", "name", json_text(item->name),
-					 "intended", json_text(item->intended), "effective",
-					 json_text(item->effective), "verdict", verdict_name(item->verdict),
-					 "flagged", item->flagged, "note", json_text(item->note)));
+	for (const struct inspect_item *item = row->items; item < row->items + row->item_count;
+	     item++)
+		json_array_append_new(items,
+				      json_pack("{s:o, s:o, s:o, s:s, s:b, s:o}", "name",
+						json_text(item->name), "intended",
+						json_text(item->intended), "effective",
+						json_text(item->effective), "verdict",
+						verdict_name(item->verdict), "flagged",
+						item->flagged, "note", json_text(item->note)));
 	return items;
 }
 
 static json_t *row_to_json(const struct inspect_row *row, size_t detail)
 {
 	return json_pack("{s:s, s:o, s:o, s:s, s:o, s:I}", "area", area_name(row->area), "intended",
-			 json_text(row->intended), "effective", json_text(row->effective), "verdict",
-			 verdict_name(row->verdict), "note", json_text(row->note), "detail", (json_int_t)detail);
+			 json_text(row->intended), "effective", json_text(row->effective),
+			 "verdict", verdict_name(row->verdict), "note", json_text(row->note),
+			 "detail", (json_int_t)detail);
 }
 
 static json_t *process_to_json(const struct inspect_process *process, const json_t *all_rows)
@@ -91,9 +101,10 @@ static json_t *process_to_json(const struct inspect_process *process, const json
 
 	for (size_t i = 0; i < process->row_count; i++)
 		json_array_append(rows, json_array_get(all_rows, process->rows[i]));
-	return json_pack("{s:i, s:i, s:i, s:s, s:o, s:o}", "pid", process->pid, "parent", process->parent,
-			 "depth", process->depth, "role", inspect_role_name(process->role), "command",
-			 json_text(process->command), "rows", rows);
+	return json_pack("{s:i, s:i, s:i, s:s, s:o, s:o}", "pid", process->pid, "parent",
+			 process->parent, "depth", process->depth, "role",
+			 inspect_role_name(process->role), "command", json_text(process->command),
+			 "rows", rows);
 }
 
 json_t *inspect_report_to_json(const struct inspect_report *report)
@@ -109,7 +120,8 @@ json_t *inspect_report_to_json(const struct inspect_report *report)
 	for (size_t i = 0; i < report->process_count; i++)
 		json_array_append_new(processes, process_to_json(&report->processes[i], rows));
 	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		json_put(totals, verdict_name(verdict), json_integer((json_int_t)report->totals[verdict]));
+		json_put(totals, verdict_name(verdict),
+			 json_integer((json_int_t)report->totals[verdict]));
 
 	json_put_text(document, "headline", report->headline);
 	json_put_text(document, "seen_from", report->seen_from);
@@ -163,6 +175,7 @@ static const struct shape report_shape[] = {
 	{ SHAPE_LIST(struct inspect_report, processes, process_count, process_shape) },
 	{ SHAPE_LIST(struct inspect_report, rows, row_count, row_shape) },
 	{ SHAPE_NUMBERS(struct inspect_report, totals) },
+	{ SHAPE_STRUCT(struct inspect_report, filters, filter_memory_shape) },
 	{ 0 },
 };
 

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "base/json.h"
+#include "probes/state/filters.h"
 
 enum area {
 	AREA_IDENTITY,
@@ -91,6 +92,7 @@ struct inspect_report {
 	struct inspect_row *rows; /* processes that are alike share them */
 	size_t row_count;
 	size_t totals[VERDICT_COUNT]; /* rows, over all processes */
+	struct filter_memory filters; /* for the next request's `earlier` */
 };
 
 static inline const struct inspect_row *

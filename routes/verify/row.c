@@ -14,8 +14,9 @@ struct inspect_item *row_add(struct inspect_row *row, enum verdict verdict, cons
 {
 	struct inspect_item *item = ARRAY_PUSH(row->items, row->item_count);
 
-	*item = (struct inspect_item){ xstrdup(name), xstrdup(intended), xstrdup(effective),
-				       verdict,	      false,		 xstrdup("") };
+	*item = (struct inspect_item){
+		xstrdup(name), xstrdup(intended), xstrdup(effective), verdict, false, xstrdup("")
+	};
 	return item;
 }
 
@@ -74,7 +75,8 @@ void row_finish(struct inspect_row *row, const char *intended, const char *effec
 		if (row->items[i].flagged && row->items[i].verdict != VERDICT_LOOSER && !flagged++)
 			strbuf_join(&note, " ", row->items[i].note);
 	if (flagged > 1)
-		strbuf_printf(&note, " %zu more %s flagged.", flagged - 1, flagged > 2 ? "are" : "is");
+		strbuf_printf(&note, " %zu more %s flagged.", flagged - 1,
+			      flagged > 2 ? "are" : "is");
 	row->note = strbuf_take(&note);
 }
 

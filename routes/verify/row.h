@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: 0BSD
-/* What the comparison of each area is given, and how it writes its row. Private to the comparison. */
+/* What the comparison of each area is given, and how it writes its row. Private to the comparison.
+ */
 #pragma once
 
 #include "base/index.h"
@@ -11,10 +12,11 @@ struct comparison {
 	const struct snapshot *snapshot;
 	const struct intended *intended;
 	const struct process *process;
-	const struct process *like;    /* the parent, if there is no intent; `intended` is then empty */
-	const struct process *top;     /* the first process of its sandbox that the snapshot has */
+	const struct process
+		*like;		   /* the parent, if there is no intent; `intended` is then empty */
+	const struct process *top; /* the first process of its sandbox that the snapshot has */
 	const struct process *outside; /* beyond the sandbox; NULL if none is in sight */
-	const struct index *pids; /* of the processes in the snapshot */
+	const struct index *pids;      /* of the processes in the snapshot */
 };
 
 struct area_ops {
@@ -36,7 +38,8 @@ struct inspect_item *row_add(struct inspect_row *row, enum verdict verdict, cons
 			     const char *intended, const char *effective);
 void item_note(struct inspect_item *item, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds an unknown item for something that the kernel would not show. */
-void row_add_unreadable(struct inspect_row *row, const char *name, const char *intended, int errnum);
+void row_add_unreadable(struct inspect_row *row, const char *name, const char *intended,
+			int errnum);
 
 /* Sorts the items, and takes the row's verdict and note from the first. */
 void row_finish(struct inspect_row *row, const char *intended, const char *effective);
@@ -49,7 +52,8 @@ static inline const struct namespace_set *namespaces_of(const struct comparison 
 	return &with->snapshot->namespaces[process->namespaces];
 }
 
-static inline const struct view *view_of(const struct comparison *with, const struct process *process)
+static inline const struct view *view_of(const struct comparison *with,
+					 const struct process *process)
 {
 	return &with->snapshot->views[process->view];
 }
@@ -57,5 +61,7 @@ static inline const struct view *view_of(const struct comparison *with, const st
 /* Looser if there is more of something than was intended, and tighter if less. */
 static inline enum verdict verdict_of_amounts(uint64_t intended, uint64_t effective)
 {
-	return effective > intended ? VERDICT_LOOSER : effective < intended ? VERDICT_TIGHTER : VERDICT_MATCH;
+	return effective > intended   ? VERDICT_LOOSER
+	       : effective < intended ? VERDICT_TIGHTER
+				      : VERDICT_MATCH;
 }

@@ -27,7 +27,8 @@ static bool is_new(struct index *seen, const void *key, size_t len)
 	return true;
 }
 
-static void offer(struct search *search, struct seccomp_data call, const struct bpf_test *test, uint32_t value)
+static void offer(struct search *search, struct seccomp_data call, const struct bpf_test *test,
+		  uint32_t value)
 {
 	char *at = (char *)&call + test->offset;
 	uint32_t word;
@@ -46,12 +47,14 @@ static void branch(struct search *search, struct seccomp_data call, const struct
 	auto_strbuf struct strbuf path = { 0 };
 
 	for (const struct bpf_test *test = tests->items; test < tests->items + tests->count; test++)
-		strbuf_add(&path, (uint32_t[]){ test->offset, test->mask, test->value, test->held }, 16);
+		strbuf_add(&path, (uint32_t[]){ test->offset, test->mask, test->value, test->held },
+			   16);
 	/* Arguments that took a known path have nothing new to suggest. */
 	if (!tests->count || !is_new(&search->paths, path.data, path.len))
 		return;
 	search->incomplete |= tests->count == ARRAY_LEN(tests->items);
-	for (const struct bpf_test *test = tests->items; test < tests->items + tests->count; test++) {
+	for (const struct bpf_test *test = tests->items; test < tests->items + tests->count;
+	     test++) {
 		offer(search, call, test, test->value);
 		offer(search, call, test, test->value + 1);
 		offer(search, call, test, test->value - 1);
@@ -67,8 +70,9 @@ static enum passage observe(const struct filter *filter, const struct seccomp_da
 	uint32_t action = bpf_trace_stack(filter->programs, filter->count, call, tests).action;
 	uint32_t kind = action & SECCOMP_RET_ACTION_FULL;
 	enum passage passage = bpf_action_allows(action) ? PASSAGE_ALLOWED
-			       : kind == SECCOMP_RET_TRACE || kind == SECCOMP_RET_USER_NOTIF ? PASSAGE_ASKS
-											     : PASSAGE_DENIED;
+			       : kind == SECCOMP_RET_TRACE || kind == SECCOMP_RET_USER_NOTIF
+				       ? PASSAGE_ASKS
+				       : PASSAGE_DENIED;
 
 	if (passage <= out->least) {
 		out->least = passage;
@@ -82,11 +86,13 @@ static enum passage observe(const struct filter *filter, const struct seccomp_da
 struct call_contrast call_contrast(const struct filter *intended, const struct filter *effective,
 				   uint32_t arch, int number)
 {
-	struct call_contrast contrast = { .intended.least = PASSAGE_ALLOWED, .effective.least = PASSAGE_ALLOWED };
+	struct call_contrast contrast = { .intended.least = PASSAGE_ALLOWED,
+					  .effective.least = PASSAGE_ALLOWED };
 	struct search search = { 0 };
 	struct bpf_tests tests;
 
-	*ARRAY_PUSH(search.queue, search.count) = (struct seccomp_data){ .nr = number, .arch = arch };
+	*ARRAY_PUSH(search.queue, search.count) =
+		(struct seccomp_data){ .nr = number, .arch = arch };
 	for (size_t i = 0; i < search.count; i++) {
 		struct seccomp_data call = search.queue[i];
 

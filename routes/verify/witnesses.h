@@ -5,7 +5,11 @@
 #include "probes/state/filters.h"
 
 /* How far a call gets. */
-enum passage { PASSAGE_DENIED, PASSAGE_ASKS /* a tracer or a supervisor decides */, PASSAGE_ALLOWED };
+enum passage {
+	PASSAGE_DENIED,
+	PASSAGE_ASKS /* a tracer or a supervisor decides */,
+	PASSAGE_ALLOWED
+};
 
 struct call_behaviour {
 	enum passage least, most;

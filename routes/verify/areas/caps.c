@@ -32,19 +32,25 @@ static const char *consequence(enum cap_set set)
 }
 
 /* Returns what the set has too much or, failing that, too little of. */
-static uint64_t compare_set(const struct comparison *with, enum cap_set set, struct inspect_row *row)
+static uint64_t compare_set(const struct comparison *with, enum cap_set set,
+			    struct inspect_row *row)
 {
 	enum wish wish = with->like ? WISH_EXACTLY : with->intended->cap_wishes[set];
 	uint64_t wanted = with->like ? with->like->status.caps[set] : with->intended->caps[set];
 	uint64_t held = with->process->status.caps[set];
-	uint64_t extra = wish ? held & ~wanted : 0, missing = wish == WISH_EXACTLY ? wanted & ~held : 0;
+	uint64_t extra = wish ? held & ~wanted : 0,
+		 missing = wish == WISH_EXACTLY ? wanted & ~held : 0;
 	/* "Everything but ..." has bits for capabilities that no kernel has yet. */
 	auto_free char *listed = capability_list(wanted >> 63 ? ~wanted : wanted);
-	auto_free char *intended = xasprintf("%s%s", wanted >> 63 ? "all but " : "", wish ? listed : ANYTHING);
+	auto_free char *intended =
+		xasprintf("%s%s", wanted >> 63 ? "all but " : "", wish ? listed : ANYTHING);
 	auto_free char *effective = capability_list(held), *names = in_brief(extra);
 	const struct process *beside = with->like ? with->like : with->top;
 	uint64_t user = namespaces_of(with, beside)->of[NAMESPACE_USER].inode;
-	struct inspect_item *item = row_add(row, extra ? VERDICT_LOOSER : missing ? VERDICT_TIGHTER : VERDICT_MATCH,
+	struct inspect_item *item = row_add(row,
+					    extra     ? VERDICT_LOOSER
+					    : missing ? VERDICT_TIGHTER
+						      : VERDICT_MATCH,
 					    cap_set_name(set), intended, effective);
 
 	if (extra)
@@ -71,8 +77,9 @@ static char *summarise_intended(const struct comparison *with)
 
 static void compare(const struct comparison *with, struct inspect_row *row)
 {
-	static const enum cap_set by_weight[CAP_SETS] = { CAPS_EFFECTIVE, CAPS_PERMITTED, CAPS_AMBIENT,
-							  CAPS_BOUNDING, CAPS_INHERITABLE };
+	static const enum cap_set by_weight[CAP_SETS] = { CAPS_EFFECTIVE, CAPS_PERMITTED,
+							  CAPS_AMBIENT, CAPS_BOUNDING,
+							  CAPS_INHERITABLE };
 	const uint64_t *caps = with->process->status.caps;
 	auto_free char *intended = summarise_intended(with), *held = in_brief(caps[CAPS_PERMITTED]);
 	auto_strbuf struct strbuf effective = { 0 }, sets = { 0 };

@@ -33,15 +33,24 @@ static void compare_limit(const struct comparison *with, enum cgroup_resource re
 {
 	const struct limit_set *sets = with->snapshot->limits;
 	const struct effective_limit *limit = &sets[with->process->limits].cgroup[resource];
-	const struct effective_limit *like = with->like ? &sets[with->like->limits].cgroup[resource] : NULL;
+	const struct effective_limit *like =
+		with->like ? &sets[with->like->limits].cgroup[resource] : NULL;
 	uint64_t wanted = like ? like->value : with->intended->limits[resource];
 	bool stated = like ? !like->unreadable : wanted != 0;
 	const char *name = cgroup_resource_name(resource);
-	const char *unreadable = limit->unreadable ? limit->unreadable : like ? like->unreadable : NULL;
-	auto_free char *intended = stated ? cgroup_limit_format(resource, wanted) : xstrdup(ANYTHING);
-	auto_free char *effective = limit->unreadable ? xstrdup("not readable") : cgroup_limit_format(resource, limit->value);
-	bool alike = !stated || (limit->value <= wanted && wanted - limit->value <= rounding[resource]);
-	struct inspect_item *item = row_add(row, unreadable ? VERDICT_UNKNOWN : alike ? VERDICT_MATCH : verdict_of_amounts(wanted, limit->value),
+	const char *unreadable = limit->unreadable ? limit->unreadable
+				 : like		   ? like->unreadable
+						   : NULL;
+	auto_free char *intended =
+		stated ? cgroup_limit_format(resource, wanted) : xstrdup(ANYTHING);
+	auto_free char *effective = limit->unreadable ? xstrdup("not readable")
+						      : cgroup_limit_format(resource, limit->value);
+	bool alike =
+		!stated || (limit->value <= wanted && wanted - limit->value <= rounding[resource]);
+	struct inspect_item *item = row_add(row,
+					    unreadable ? VERDICT_UNKNOWN
+					    : alike    ? VERDICT_MATCH
+						       : verdict_of_amounts(wanted, limit->value),
 					    name, intended, effective);
 
 	if (unreadable)
@@ -61,13 +70,17 @@ static void compare_rlimit(const struct comparison *with, int resource, struct i
 	const struct limit_set *like = with->like ? &sets[with->like->limits] : NULL;
 	const struct rlimit *limit = &sets[with->process->limits].rlimits.of[resource];
 	bool stated = like ? like->rlimits_known : with->intended->has_rlimit[resource];
-	rlim_t wanted = like ? like->rlimits.of[resource].rlim_max : with->intended->hard_rlimits[resource];
+	rlim_t wanted =
+		like ? like->rlimits.of[resource].rlim_max : with->intended->hard_rlimits[resource];
 	auto_free char *intended = stated ? rlimit_format(resource, wanted) : xstrdup(ANYTHING);
 	auto_free char *hard = rlimit_format(resource, limit->rlim_max);
 	auto_free char *soft = rlimit_format(resource, limit->rlim_cur);
-	auto_free char *effective = limit->rlim_cur == limit->rlim_max ? xstrdup(hard) : xasprintf("%s (soft %s)", hard, soft);
-	struct inspect_item *item = row_add(row, stated ? verdict_of_amounts(wanted, limit->rlim_max) : VERDICT_MATCH,
-					    rlimit_name(resource), intended, effective);
+	auto_free char *effective = limit->rlim_cur == limit->rlim_max
+					    ? xstrdup(hard)
+					    : xasprintf("%s (soft %s)", hard, soft);
+	struct inspect_item *item =
+		row_add(row, stated ? verdict_of_amounts(wanted, limit->rlim_max) : VERDICT_MATCH,
+			rlimit_name(resource), intended, effective);
 
 	if (item->verdict == VERDICT_LOOSER)
 		item_note(item, "Its hard %s is %s.", item->name, hard);
@@ -84,7 +97,10 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 	else
 		for (int resource = 0; resource < RLIM_NLIMITS; resource++)
 			compare_rlimit(with, resource, row);
-	row_finish_by_items(row, summary[0].len ? summary[0].data : with->like ? "no limits" : ANYTHING,
+	row_finish_by_items(row,
+			    summary[0].len ? summary[0].data
+			    : with->like   ? "no limits"
+					   : ANYTHING,
 			    summary[1].len ? summary[1].data : "no limits");
 	strbuf_free(&summary[0]);
 	strbuf_free(&summary[1]);

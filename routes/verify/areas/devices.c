@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: 0BSD
-/* The devices row: the nodes in reach. None is opened, since an open can have effects of its own. */
+/* The devices row: the nodes in reach. None is opened, since an open can have effects of its own.
+ */
 #include "base/alloc.h"
 #include "base/text.h"
 #include "routes/verify/row.h"
@@ -15,7 +16,8 @@ static bool is_standard(const struct device_node *node)
 	if (node->block)
 		return false;
 	if (node->major == 1)
-		return node->minor == 3 || node->minor == 5 || (node->minor >= 7 && node->minor <= 9);
+		return node->minor == 3 || node->minor == 5 ||
+		       (node->minor >= 7 && node->minor <= 9);
 	if (node->major == 5)
 		return node->minor == 0 || node->minor == 2;
 	return node->major >= 136 && node->major <= 143;
@@ -23,8 +25,10 @@ static bool is_standard(const struct device_node *node)
 
 static bool has_device(const struct view *view, const struct device_node *node)
 {
-	for (const struct device_node *other = view->devices; other < view->devices + view->device_count; other++)
-		if (other->block == node->block && other->major == node->major && other->minor == node->minor)
+	for (const struct device_node *other = view->devices;
+	     other < view->devices + view->device_count; other++)
+		if (other->block == node->block && other->major == node->major &&
+		    other->minor == node->minor)
 			return true;
 	return false;
 }
@@ -50,7 +54,8 @@ static char *count_nodes(const struct view *view)
 		others += !is_standard(&view->devices[i]);
 	if (!view->device_count)
 		return xstrdup(view->devices_errnum ? "not readable" : "none");
-	return others ? xasprintf("%zu beyond the standard nodes", others) : xstrdup("the standard nodes");
+	return others ? xasprintf("%zu beyond the standard nodes", others)
+		      : xstrdup("the standard nodes");
 }
 
 static char *summarise_intended(const struct comparison *with)
@@ -69,7 +74,8 @@ static void count_lost(const struct view *parents, const struct view *view, stru
 	size_t lost = 0;
 
 	for (size_t i = 0; i < parents->device_count; i++)
-		lost += !is_standard(&parents->devices[i]) && !has_device(view, &parents->devices[i]);
+		lost += !is_standard(&parents->devices[i]) &&
+			!has_device(view, &parents->devices[i]);
 	auto_free char *name = xasprintf("%zu of the parent's nodes", lost);
 	if (lost)
 		row_add(row, VERDICT_TIGHTER, name, "in reach", "out of reach");
@@ -87,15 +93,18 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 		row_add_unreadable(row, "the parent's /dev", intended, like->devices_errnum);
 	else if (like && like != view)
 		count_lost(like, view, row);
-	for (const struct device_node *node = view->devices; node < view->devices + view->device_count; node++) {
-		auto_free char *numbers = xasprintf("%s %u:%u", node->block ? "block" : "character", node->major, node->minor);
+	for (const struct device_node *node = view->devices;
+	     node < view->devices + view->device_count; node++) {
+		auto_free char *numbers = xasprintf("%s %u:%u", node->block ? "block" : "character",
+						    node->major, node->minor);
 
 		if (is_intended(with, node) || (like && like->devices_errnum))
 			row_add(row, VERDICT_MATCH, node->path, "allowed", numbers);
 		else
-			item_note(row_add(row, VERDICT_LOOSER, node->path, "absent", numbers),
-				  "%s is in reach. Its mode or a device cgroup may still refuse to open it.",
-				  node->path);
+			item_note(
+				row_add(row, VERDICT_LOOSER, node->path, "absent", numbers),
+				"%s is in reach. Its mode or a device cgroup may still refuse to open it.",
+				node->path);
 	}
 	row_finish_by_items(row, intended, effective);
 }

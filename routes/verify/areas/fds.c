@@ -19,7 +19,8 @@ static void key(const struct process *process, struct strbuf *out)
 	KEY_ADD(out, list->errnum);
 	KEY_ADD(out, list->count);
 	for (const struct descriptor *fd = list->items; fd < list->items + list->count; fd++) {
-		uint64_t facts[] = { fd->number, fd->reach, fd->flags, fd->mount_id, fd->dev, fd->inode };
+		uint64_t facts[] = { fd->number,   fd->reach, fd->flags,
+				     fd->mount_id, fd->dev,   fd->inode };
 
 		KEY_ADD(out, facts);
 		strbuf_add(out, fd->target, strlen(fd->target) + 1);
@@ -39,14 +40,16 @@ static bool is_stream(int number)
 	return number >= STDIN_FILENO && number <= STDERR_FILENO;
 }
 
-/* Its descriptor for the same file or socket; with `kept`, only one that the intent lets through. */
+/* Its descriptor for the same file or socket; with `kept`, only one that the intent lets through.
+ */
 static const struct descriptor *held_by(const struct comparison *with, const struct process *holder,
 					const struct descriptor *fd, bool kept)
 {
 	for (size_t i = 0; holder && i < holder->descriptors.count; i++) {
 		const struct descriptor *other = &holder->descriptors.items[i];
 
-		if (other->dev == fd->dev && other->inode == fd->inode && other->number != DESCRIPTOR_CWD &&
+		if (other->dev == fd->dev && other->inode == fd->inode &&
+		    other->number != DESCRIPTOR_CWD &&
 		    (!kept || is_named(with->intended, other->number) ||
 		     (is_stream(other->number) && fd->kind != DESCRIPTOR_DIRECTORY)))
 			return other;
@@ -99,8 +102,11 @@ static enum reach reach_of(const struct comparison *with, const struct descripto
 	if (with->like || fd->reach != REACH_OUTSIDE)
 		return fd->reach;
 	if (fd->kind == DESCRIPTOR_SOCKET)
-		return fd->network == namespaces_of(with, with->top)->of[NAMESPACE_NET].inode ? REACH_INSIDE : REACH_OUTSIDE;
-	return view_contains(view_of(with, with->top), fd->mount_id, fd->target) ? REACH_INSIDE : REACH_OUTSIDE;
+		return fd->network == namespaces_of(with, with->top)->of[NAMESPACE_NET].inode
+			       ? REACH_INSIDE
+			       : REACH_OUTSIDE;
+	return view_contains(view_of(with, with->top), fd->mount_id, fd->target) ? REACH_INSIDE
+										 : REACH_OUTSIDE;
 }
 
 static const char *what_it_opens(const struct descriptor *fd)
@@ -127,7 +133,8 @@ static bool is_inherited(const struct comparison *with, const struct descriptor 
 	if (!outer || with->like || fd->kind == DESCRIPTOR_OBJECT || is_harmless(fd) ||
 	    fd->number == DESCRIPTOR_CWD)
 		return false;
-	return fd->kind == DESCRIPTOR_PIPE || fd->kind == DESCRIPTOR_SOCKET || fd->kind == DESCRIPTOR_MEMORY ||
+	return fd->kind == DESCRIPTOR_PIPE || fd->kind == DESCRIPTOR_SOCKET ||
+	       fd->kind == DESCRIPTOR_MEMORY ||
 	       (outer->number == fd->number && !(fd->flags & O_CLOEXEC));
 }
 
@@ -136,13 +143,16 @@ static bool has_boundary(const struct comparison *with)
 {
 	const struct process *viewer = &with->snapshot->viewer;
 
-	return !with->like || with->process->view != viewer->view || with->process->namespaces != viewer->namespaces;
+	return !with->like || with->process->view != viewer->view ||
+	       with->process->namespaces != viewer->namespaces;
 }
 
-static void judge(const struct comparison *with, const struct descriptor *fd, struct inspect_item *item)
+static void judge(const struct comparison *with, const struct descriptor *fd,
+		  struct inspect_item *item)
 {
-	auto_free char *subject = fd->number == DESCRIPTOR_CWD ? xstrdup("The working directory")
-							       : xasprintf("Descriptor %d", fd->number);
+	auto_free char *subject = fd->number == DESCRIPTOR_CWD
+					  ? xstrdup("The working directory")
+					  : xasprintf("Descriptor %d", fd->number);
 	const char *kind = descriptor_kind_name(fd->kind);
 	bool given = fd->number != DESCRIPTOR_CWD && was_given(with, fd);
 	enum reach reach = reach_of(with, fd);
@@ -152,23 +162,31 @@ static void judge(const struct comparison *with, const struct descriptor *fd, st
 		item->flagged = !given || fd->kind != DESCRIPTOR_FILE;
 		if (given || !has_boundary(with))
 			return;
-		item->verdict = is_stream(fd->number) && fd->kind != DESCRIPTOR_DIRECTORY ? VERDICT_UNKNOWN : VERDICT_LOOSER;
+		item->verdict = is_stream(fd->number) && fd->kind != DESCRIPTOR_DIRECTORY
+					? VERDICT_UNKNOWN
+					: VERDICT_LOOSER;
 		if (item->verdict == VERDICT_UNKNOWN)
-			item_note(item, "Nothing shows whether the sandbox was given it as a standard stream.");
+			item_note(
+				item,
+				"Nothing shows whether the sandbox was given it as a standard stream.");
 	} else if (!given && is_inherited(with, fd)) {
 		item->verdict = VERDICT_LOOSER;
-		item_note(item, "%s is a %s that pid %d, outside, holds too.", subject, kind, with->outside->status.pid);
+		item_note(item, "%s is a %s that pid %d, outside, holds too.", subject, kind,
+			  with->outside->status.pid);
 	} else if (!given && reach == REACH_UNKNOWN) {
 		item->verdict = VERDICT_UNKNOWN;
-		item_note(item, "%s is a %s whose origin the kernel does not show from here.", subject, kind);
+		item_note(item, "%s is a %s whose origin the kernel does not show from here.",
+			  subject, kind);
 	} else if (fd->kind == DESCRIPTOR_SOCKET && fd->peer && has_boundary(with) &&
 		   !index_find(with->pids, &fd->peer, sizeof(fd->peer), &(size_t){ 0 })) {
 		item->flagged = true;
-		item_note(item, "%s is connected to pid %d, which is not in this tree.", subject, fd->peer);
+		item_note(item, "%s is connected to pid %d, which is not in this tree.", subject,
+			  fd->peer);
 	}
 }
 
-static void add_descriptor(const struct comparison *with, const struct descriptor *fd, struct inspect_row *row)
+static void add_descriptor(const struct comparison *with, const struct descriptor *fd,
+			   struct inspect_row *row)
 {
 	bool cwd = fd->number == DESCRIPTOR_CWD;
 	bool kept = is_stream(fd->number) || is_named(with->intended, fd->number);
@@ -182,11 +200,13 @@ static void add_descriptor(const struct comparison *with, const struct descripto
 	auto_free char *effective =
 		cwd ? xasprintf("-> %s", fd->target)
 		    : xasprintf("-> %s (%s, %s%s)", fd->target, descriptor_kind_name(fd->kind),
-				descriptor_access(fd), fd->flags & O_CLOEXEC ? ", close-on-exec" : "");
+				descriptor_access(fd),
+				fd->flags & O_CLOEXEC ? ", close-on-exec" : "");
 	judge(with, fd, row_add(row, VERDICT_MATCH, name, intended, effective));
 }
 
-static void list_numbers(const struct descriptor_list *list, const struct inspect_row *row, struct strbuf *out)
+static void list_numbers(const struct descriptor_list *list, const struct inspect_row *row,
+			 struct strbuf *out)
 {
 	size_t listed = 0, named = 0;
 
@@ -198,7 +218,10 @@ static void list_numbers(const struct descriptor_list *list, const struct inspec
 		strbuf_printf(out, " and %zu more", listed - LISTED_AT_MOST);
 	for (size_t i = 0; row && i < list->count; i++)
 		if (row->items[i].verdict == VERDICT_LOOSER && named++ < NAMED_AT_MOST)
-			strbuf_printf(out, "%s%s -> %s", !out->len ? "" : named == 1 ? ", and " : ", ",
+			strbuf_printf(out, "%s%s -> %s",
+				      !out->len	   ? ""
+				      : named == 1 ? ", and "
+						   : ", ",
 				      row->items[i].name, list->items[i].target);
 	if (named > NAMED_AT_MOST)
 		strbuf_printf(out, " and %zu more", named - NAMED_AT_MOST);

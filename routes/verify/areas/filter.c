@@ -26,40 +26,49 @@ static char *describe(const struct call_behaviour *behaviour)
 			 behaviour->least == behaviour->most ? "" : " for some arguments");
 }
 
-static enum verdict judge_by_rule(enum call_rule rule, const char *name, const struct call_behaviour *got)
+static enum verdict judge_by_rule(enum call_rule rule, const char *name,
+				  const struct call_behaviour *got)
 {
-	enum call_rule effective = got->most == PASSAGE_DENIED	   ? RULE_DENIED
+	enum call_rule effective = got->most == PASSAGE_DENIED	  ? RULE_DENIED
 				   : got->least == PASSAGE_DENIED ? RULE_GUARDED
-								   : RULE_ALLOWED;
+								  : RULE_ALLOWED;
 
 	/* On i386, a rule for socket() or shmget() also opens one case of its multiplexer. */
-	if (effective == RULE_GUARDED && text_among(name, "socketcall ipc"))
+	if (rule == RULE_PERMITTED ||
+	    (effective == RULE_GUARDED && text_among(name, "socketcall ipc")))
 		return VERDICT_MATCH;
 	return verdict_of_amounts(rule, effective);
 }
 
-static void note_looser(struct inspect_item *item, const struct call_contrast *contrast, bool by_rule)
+static void note_looser(struct inspect_item *item, const struct call_contrast *contrast,
+			bool by_rule)
 {
 	const __u64 *args = contrast->witness.args;
 
 	if (by_rule || contrast->intended.least == contrast->intended.most)
 		item_note(item, "The filter lets %s through%s.", item->name,
-			  contrast->effective.least == contrast->effective.most ? "" : " for some arguments");
+			  contrast->effective.least == contrast->effective.most
+				  ? ""
+				  : " for some arguments");
 	else
-		item_note(item, "The filter lets %s(%#llx, %#llx, %#llx, %#llx, %#llx, %#llx) through.",
+		item_note(item,
+			  "The filter lets %s(%#llx, %#llx, %#llx, %#llx, %#llx, %#llx) through.",
 			  item->name, args[0], args[1], args[2], args[3], args[4], args[5]);
 }
 
 static void compare_call(struct table *table, int abi, int number, struct inspect_row *row)
 {
-	static const char *const rules[] = { ANYTHING, "deny", "deny for some arguments", "allow" };
-	struct call_contrast contrast = call_contrast(&table->intended, table->effective, abi_arch(abi), number);
+	static const char *const rules[] = { ANYTHING, "deny", "deny for some arguments", "allow",
+					     "allow" };
+	struct call_contrast contrast =
+		call_contrast(&table->intended, table->effective, abi_arch(abi), number);
 	enum call_rule rule = table->wish->rules[abi][number];
 	char call[32];
-	bool named = arch_call_name(abi_arch(abi), number, call), listed = named && abi == ABI_NATIVE;
-	enum verdict verdict = rule		     ? judge_by_rule(rule, call, &contrast.effective)
-			       : !table->by_program  ? VERDICT_MATCH
-			       : contrast.looser     ? VERDICT_LOOSER
+	bool named = arch_call_name(abi_arch(abi), number, call),
+	     listed = named && abi == ABI_NATIVE;
+	enum verdict verdict = rule		    ? judge_by_rule(rule, call, &contrast.effective)
+			       : !table->by_program ? VERDICT_MATCH
+			       : contrast.looser    ? VERDICT_LOOSER
 			       : contrast.incomplete ? VERDICT_UNKNOWN
 			       : contrast.tighter    ? VERDICT_TIGHTER
 						     : VERDICT_MATCH;
@@ -69,13 +78,15 @@ static void compare_call(struct table *table, int abi, int number, struct inspec
 	if (!listed && (verdict == VERDICT_MATCH || verdict == VERDICT_TIGHTER))
 		return;
 	auto_free char *name = xasprintf("%s%s", call, abi == ABI_NATIVE ? "" : " (32-bit)");
-	auto_free char *intended = rule || !table->by_program ? xstrdup(rules[rule]) : describe(&contrast.intended);
+	auto_free char *intended =
+		rule || !table->by_program ? xstrdup(rules[rule]) : describe(&contrast.intended);
 	auto_free char *effective = describe(&contrast.effective);
 	struct inspect_item *item = row_add(row, verdict, name, intended, effective);
 	if (verdict == VERDICT_LOOSER)
 		note_looser(item, &contrast, rule);
 	else if (verdict == VERDICT_UNKNOWN)
-		item_note(item, "The rules for %s have too many branches to compare them all.", name);
+		item_note(item, "The rules for %s have too many branches to compare them all.",
+			  name);
 }
 
 static char *count_filters(const struct status *status)
@@ -86,11 +97,13 @@ static char *count_filters(const struct status *status)
 		return xstrdup(status->seccomp_mode ? "not readable" : "no filter");
 	if (status->seccomp_filters <= 0)
 		return xstrdup("filtered");
-	return xasprintf("%d filter%s", status->seccomp_filters, status->seccomp_filters == 1 ? "" : "s");
+	return xasprintf("%d filter%s", status->seccomp_filters,
+			 status->seccomp_filters == 1 ? "" : "s");
 }
 
 /* Returns the summary of the effective column. */
-static char *compare_rules(const struct comparison *with, const char *filters, struct inspect_row *row)
+static char *compare_rules(const struct comparison *with, const char *filters,
+			   struct inspect_row *row)
 {
 	const struct filter *all = with->snapshot->filters;
 	struct bpf_program program = with->intended->filter.program;
@@ -106,6 +119,9 @@ static char *compare_rules(const struct comparison *with, const char *filters, s
 	if (table.intended.unreadable)
 		item_note(row_add(row, VERDICT_UNKNOWN, "rules", "not read", "read"),
 			  "The parent's rules were not read, so there is nothing to compare with.");
+	if (table.wish->unknown)
+		item_note(row_add(row, VERDICT_UNKNOWN, "rules", "not known", "read"), "%s",
+			  table.wish->unknown);
 	for (int abi = 0; abi < ABI_COUNT; abi++)
 		for (int number = 0; number < ARCH_CALL_LIMIT; number++)
 			compare_call(&table, abi, number, row);
@@ -116,7 +132,8 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 {
 	const struct status *status = &with->process->status;
 	const struct filter *filter = &with->snapshot->filters[with->process->filter];
-	bool required = with->like ? with->like->status.seccomp_mode > 0 : with->intended->filter.required;
+	bool required =
+		with->like ? with->like->status.seccomp_mode > 0 : with->intended->filter.required;
 	auto_free char *intended = with->like ? count_filters(&with->like->status)
 					      : xstrdup(required ? "a filter" : ANYTHING);
 	auto_free char *filters = count_filters(status), *effective = NULL;
@@ -127,7 +144,8 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 		item_note(row_add(row, VERDICT_TIGHTER, "seccomp", intended, filters),
 			  "It may only read, write and exit.");
 	} else if (!status->seccomp_mode) {
-		struct inspect_item *item = row_add(row, required ? VERDICT_LOOSER : VERDICT_MATCH, "seccomp", intended, filters);
+		struct inspect_item *item = row_add(row, required ? VERDICT_LOOSER : VERDICT_MATCH,
+						    "seccomp", intended, filters);
 
 		item_note(item, "Every system call reaches the kernel.");
 	} else if (!filter->count) {

@@ -52,7 +52,9 @@ static void compare_ids(const struct comparison *with, const struct intended_ide
 {
 	static const char *const kinds[ID_KINDS] = { "real", "effective", "saved", "filesystem" };
 	const uint32_t *ids = group ? with->process->status.gid : with->process->status.uid;
-	const uint32_t *like = !with->like ? NULL : group ? with->like->status.gid : with->like->status.uid;
+	const uint32_t *like = !with->like ? NULL
+			       : group	   ? with->like->status.gid
+					   : with->like->status.uid;
 	uint32_t wanted = group ? wish->gid : wish->uid;
 	bool stated = group ? wish->has_gid : wish->has_uid, other = false;
 	auto_free char *intended = stated ? xasprintf("%u", wanted) : xstrdup(ANYTHING);
@@ -61,7 +63,8 @@ static void compare_ids(const struct comparison *with, const struct intended_ide
 
 	add_id(&effective, with, group, ids[ID_EFFECTIVE]);
 	for (int kind = 0; kind < ID_KINDS; kind++) {
-		other |= stated && id_as_intended(with, group, ids[kind]) != (like ? like[kind] : wanted);
+		other |= stated &&
+			 id_as_intended(with, group, ids[kind]) != (like ? like[kind] : wanted);
 		if (ids[kind] == ids[ID_EFFECTIVE])
 			continue;
 		strbuf_printf(&effective, ", %s ", kinds[kind]);
@@ -69,7 +72,9 @@ static void compare_ids(const struct comparison *with, const struct intended_ide
 	}
 	/* Whoever may be root may become anyone; any other change of user brings new rights. */
 	bool from_root = wish->has_uid && !wish->uid;
-	enum verdict verdict = !other ? VERDICT_MATCH : from_root ? VERDICT_TIGHTER : VERDICT_LOOSER;
+	enum verdict verdict = !other	   ? VERDICT_MATCH
+			       : from_root ? VERDICT_TIGHTER
+					   : VERDICT_LOOSER;
 
 	struct inspect_item *item = row_add(row, verdict, name, intended, effective.data);
 	if (verdict == VERDICT_LOOSER)
@@ -87,8 +92,9 @@ static void compare_root(const struct comparison *with, struct inspect_row *row)
 
 	if (!root || !idmap_is_identity(&ours->uid_map))
 		return;
-	item_note(row_add(row, VERDICT_LOOSER, "user outside", "not root", "root"),
-		  "It is the host's uid 0, which owns /etc/shadow and /proc/sys even without capabilities.");
+	item_note(
+		row_add(row, VERDICT_LOOSER, "user outside", "not root", "root"),
+		"It is the host's uid 0, which owns /etc/shadow and /proc/sys even without capabilities.");
 }
 
 static bool among(const uint32_t *ids, size_t count, uint32_t id)
@@ -116,26 +122,32 @@ static void compare_groups(const struct comparison *with, const struct intended_
 	}
 	/* A parent that is root may give its child any groups, and the child is no freer for it. */
 	bool from_root = with->like && !wish->uid;
-	enum verdict verdict = !wish->has_groups	   ? VERDICT_MATCH
-			       : extra && !from_root	   ? VERDICT_LOOSER
+	enum verdict verdict = !wish->has_groups				 ? VERDICT_MATCH
+			       : extra && !from_root				 ? VERDICT_LOOSER
 			       : status->group_count - extra < wish->group_count ? VERDICT_TIGHTER
-									 : VERDICT_MATCH;
-	struct inspect_item *item =
-		row_add(row, verdict, "groups", !wish->has_groups ? ANYTHING : intended.len ? intended.data : "none",
-			effective.len ? effective.data : "none");
+										 : VERDICT_MATCH;
+	struct inspect_item *item = row_add(row, verdict, "groups",
+					    !wish->has_groups ? ANYTHING
+					    : intended.len    ? intended.data
+							      : "none",
+					    effective.len ? effective.data : "none");
 	if (verdict == VERDICT_LOOSER)
-		item_note(item, "It is in %zu more group%s than intended.", extra, extra == 1 ? "" : "s");
+		item_note(item, "It is in %zu more group%s than intended.", extra,
+			  extra == 1 ? "" : "s");
 }
 
 /* Whether every id that `inner` maps, `outer` maps the same way. */
 static bool map_within(const struct idmap *inner, const struct idmap *outer)
 {
-	for (const struct id_range *range = inner->ranges; range < inner->ranges + inner->count; range++) {
+	for (const struct id_range *range = inner->ranges; range < inner->ranges + inner->count;
+	     range++) {
 		uint64_t covered = 0;
 
-		for (const struct id_range *by = outer->ranges; by < outer->ranges + outer->count; by++) {
+		for (const struct id_range *by = outer->ranges; by < outer->ranges + outer->count;
+		     by++) {
 			uint64_t from = MAX(range->inside, by->inside);
-			uint64_t to = MIN((uint64_t)range->inside + range->count, (uint64_t)by->inside + by->count);
+			uint64_t to = MIN((uint64_t)range->inside + range->count,
+					  (uint64_t)by->inside + by->count);
 
 			if (from < to && range->outside - range->inside == by->outside - by->inside)
 				covered += to - from;
@@ -150,14 +162,15 @@ static void compare_map(const char *name, const struct idmap *wanted, const stru
 			struct inspect_row *row)
 {
 	auto_free char *intended = wanted->count ? idmap_format(wanted) : xstrdup(ANYTHING);
-	auto_free char *effective = idmap_is_identity(map) ? xstrdup("the host's") : idmap_format(map);
+	auto_free char *effective =
+		idmap_is_identity(map) ? xstrdup("the host's") : idmap_format(map);
 
 	if (wanted->count && !map_within(map, wanted))
 		item_note(row_add(row, VERDICT_LOOSER, name, intended, effective),
 			  "Its %s reaches ids outside that were not meant for it.", name);
 	else
-		row_add(row, map_within(wanted, map) ? VERDICT_MATCH : VERDICT_TIGHTER, name, intended,
-			effective);
+		row_add(row, map_within(wanted, map) ? VERDICT_MATCH : VERDICT_TIGHTER, name,
+			intended, effective);
 }
 
 static void compare_maps(const struct comparison *with, const struct intended_identity *wish,
@@ -166,7 +179,8 @@ static void compare_maps(const struct comparison *with, const struct intended_id
 	const struct namespace_set *own = namespaces_of(with, with->process);
 	/* A nested user namespace can only map a part of what the sandbox's does. */
 	bool nested = own->of[NAMESPACE_USER].owner &&
-		      own->of[NAMESPACE_USER].owner == namespaces_of(with, with->top)->of[NAMESPACE_USER].inode;
+		      own->of[NAMESPACE_USER].owner ==
+			      namespaces_of(with, with->top)->of[NAMESPACE_USER].inode;
 	const struct idmap any = { 0 };
 
 	compare_map("uid map", nested ? &any : &wish->uid_map, &own->uid_map, row);
@@ -175,7 +189,8 @@ static void compare_maps(const struct comparison *with, const struct intended_id
 		row_add(row, VERDICT_MATCH, "setgroups", ANYTHING, "denied");
 }
 
-static void compare_no_new_privs(const struct comparison *with, bool wanted, struct inspect_row *row)
+static void compare_no_new_privs(const struct comparison *with, bool wanted,
+				 struct inspect_row *row)
 {
 	int set = with->process->status.no_new_privs;
 	const char *intended = wanted ? "set" : with->like ? "not set" : ANYTHING;
@@ -183,16 +198,18 @@ static void compare_no_new_privs(const struct comparison *with, bool wanted, str
 	if (set == STATUS_UNKNOWN)
 		row_add_unreadable(row, "no_new_privs", intended, 0);
 	else if (wanted && !set)
-		item_note(row_add(row, VERDICT_LOOSER, "no_new_privs", intended, "not set"),
-			  "Without no_new_privs, a setuid or file-capability program gains privilege.");
+		item_note(
+			row_add(row, VERDICT_LOOSER, "no_new_privs", intended, "not set"),
+			"Without no_new_privs, a setuid or file-capability program gains privilege.");
 	else
-		row_add(row, with->like && set && !wanted ? VERDICT_TIGHTER : VERDICT_MATCH, "no_new_privs",
-			intended, set ? "set" : "not set");
+		row_add(row, with->like && set && !wanted ? VERDICT_TIGHTER : VERDICT_MATCH,
+			"no_new_privs", intended, set ? "set" : "not set");
 }
 
 static void compare_label(const char *wanted, const char *label, struct inspect_row *row)
 {
-	bool unconfined = !label || text_equal(label, "unconfined") || text_ends(label, "(complain)");
+	bool unconfined =
+		!label || text_equal(label, "unconfined") || text_ends(label, "(complain)");
 	/* AppArmor adds the mode to the profile's name. */
 	auto_free char *enforced = xasprintf("%s (enforce)", wanted ? wanted : "");
 	struct inspect_item *item = row_add(row, VERDICT_MATCH, "security label",
@@ -207,7 +224,8 @@ static void compare_label(const char *wanted, const char *label, struct inspect_
 		item_note(item, "No security module enforces %s on it.", wanted);
 	} else {
 		item->verdict = VERDICT_UNKNOWN;
-		item_note(item, "It has another label, and only the policy can say which allows more.");
+		item_note(item,
+			  "It has another label, and only the policy can say which allows more.");
 	}
 }
 
@@ -229,7 +247,8 @@ static struct intended_identity identity_like(const struct process *like)
 
 static void compare(const struct comparison *with, struct inspect_row *row)
 {
-	const struct intended_identity wish = with->like ? identity_like(with->like) : with->intended->identity;
+	const struct intended_identity wish =
+		with->like ? identity_like(with->like) : with->intended->identity;
 	struct strbuf summary[2] = { 0 };
 
 	compare_ids(with, &wish, false, row, summary);

@@ -41,7 +41,8 @@ static char *describe(const char *access, unsigned long flags, const char *fstyp
 
 static char *describe_mount(const struct mount *mount)
 {
-	return describe(mount_is_read_only(mount) ? "read-only" : "writable", mount->flags, mount->fstype);
+	return describe(mount_is_read_only(mount) ? "read-only" : "writable", mount->flags,
+			mount->fstype);
 }
 
 static char *describe_rule(const struct intended_mount *rule)
@@ -74,7 +75,8 @@ static struct inspect_item *add_mount(const struct survey *survey, const char *p
 static void flag_writable_and_executable(const struct survey *survey, const struct mount *mount,
 					 struct inspect_item *item)
 {
-	if (restrictions(mount) & (MS_RDONLY | MS_NOEXEC) || text_among(mount->fstype, KERNEL_FILESYSTEMS) ||
+	if (restrictions(mount) & (MS_RDONLY | MS_NOEXEC) ||
+	    text_among(mount->fstype, KERNEL_FILESYSTEMS) ||
 	    is_device(survey->view, mount->point) ||
 	    (text_equal(mount->fstype, "devtmpfs") && !text_equal(mount->root, "/")))
 		return;
@@ -96,14 +98,16 @@ static bool seen_outside(const struct survey *survey, const struct mount *mount,
 
 		/* systemd makes a private /tmp from a folder of the host's. */
 		if (peers ? mount->peer_group && other->peer_group == mount->peer_group
-			  : other->dev == mount->dev && text_path_within(mount->root, other->root) &&
+			  : other->dev == mount->dev &&
+				    text_path_within(mount->root, other->root) &&
 				    !strstr(mount->root, "/systemd-private-"))
 			return true;
 	}
 	return false;
 }
 
-static void check_source(const struct survey *survey, const struct intended_mount *rule, struct inspect_item *item)
+static void check_source(const struct survey *survey, const struct intended_mount *rule,
+			 struct inspect_item *item)
 {
 	const struct place *place = view_place(survey->view, rule->path);
 	const struct place *ours = &view_of(survey->with, &survey->with->snapshot->viewer)->root;
@@ -112,19 +116,22 @@ static void check_source(const struct survey *survey, const struct intended_moun
 	    (place->dev == rule->source_dev && place->inode == rule->source_inode))
 		return;
 	if (place->dev == ours->dev && place->inode == ours->inode)
-		mark(item, VERDICT_LOOSER, "is the whole of heptad's own root, not the intended source.");
+		mark(item, VERDICT_LOOSER,
+		     "is the whole of heptad's own root, not the intended source.");
 	else
-		mark(item, VERDICT_UNKNOWN, "is not what its source names now; it may be another folder.");
+		mark(item, VERDICT_UNKNOWN,
+		     "is not what its source names now; it may be another folder.");
 }
 
 /* `path` lands on `mount`, and is the rule's own path. */
-static void check_rule(const struct survey *survey, const struct intended_mount *rule, const char *path,
-		       const struct mount *mount, struct inspect_item *item)
+static void check_rule(const struct survey *survey, const struct intended_mount *rule,
+		       const char *path, const struct mount *mount, struct inspect_item *item)
 {
 	bool mounted = text_equal(mount->point, path), read_only = mount_is_read_only(mount);
 
 	if (rule->access == MOUNT_MASKED) {
-		if (!mounted || !(is_device(survey->view, rule->path) || text_equal(mount->fstype, "devtmpfs") ||
+		if (!mounted || !(is_device(survey->view, rule->path) ||
+				  text_equal(mount->fstype, "devtmpfs") ||
 				  (read_only && text_equal(mount->fstype, "tmpfs"))))
 			mark(item, VERDICT_LOOSER, "is not masked.");
 	} else if (rule->access == MOUNT_READ_ONLY && !read_only) {
@@ -133,13 +140,17 @@ static void check_rule(const struct survey *survey, const struct intended_mount 
 		mark(item, VERDICT_TIGHTER, "is not mounted.");
 	} else if (rule->fstype && !text_starts(mount->fstype, rule->fstype)) {
 		mark(item, VERDICT_LOOSER, "is on another kind of filesystem than intended.");
-	} else if (rule->private && (survey->outer ? seen_outside(survey, mount, false) : !mounted)) {
+	} else if (rule->private &&
+		   (survey->outer ? seen_outside(survey, mount, false) : !mounted)) {
 		mark(item, VERDICT_LOOSER, "is shared with the world outside.");
 	} else if (rule->flags & ~mount->flags) {
-		mark(item, VERDICT_LOOSER, rule->flags & ~mount->flags & MS_NOEXEC ? "lacks noexec."
-					   : rule->flags & ~mount->flags & MS_NOSUID ? "lacks nosuid." : "lacks nodev.");
+		mark(item, VERDICT_LOOSER,
+		     rule->flags & ~mount->flags & MS_NOEXEC   ? "lacks noexec."
+		     : rule->flags & ~mount->flags & MS_NOSUID ? "lacks nosuid."
+							       : "lacks nodev.");
 	} else if (!rule->may_propagate && seen_outside(survey, mount, true)) {
-		mark(item, VERDICT_LOOSER, "passes new mounts to the world outside (shared propagation).");
+		mark(item, VERDICT_LOOSER,
+		     "passes new mounts to the world outside (shared propagation).");
 	} else if (rule->access == MOUNT_WRITABLE && read_only) {
 		mark(item, VERDICT_TIGHTER, "is read-only.");
 	} else {
@@ -169,12 +180,16 @@ static struct inspect_item *check_mount(const struct survey *survey, const struc
 
 	const struct intended_mount *rule = &intended->mounts[at];
 	bool exact = text_equal(survey->paths[at], mount->point);
-	auto_free char *wanted = describe_rule(exact ? rule : &(struct intended_mount){ .access = rule->access });
-	struct inspect_item *item = add_mount(survey, mount->point, exact || rule->submounts ? wanted : "absent", mount);
+	auto_free char *wanted =
+		describe_rule(exact ? rule : &(struct intended_mount){ .access = rule->access });
+	struct inspect_item *item = add_mount(survey, mount->point,
+					      exact || rule->submounts ? wanted : "absent", mount);
 	if (exact)
 		check_rule(survey, rule, mount->point, mount, item);
 	else if (rule->access == MOUNT_READ_ONLY && rule->submounts && !mount_is_read_only(mount))
 		mark(item, VERDICT_LOOSER, "is a writable mount below a read-only path.");
+	else if (!rule->submounts && intended->may_mount && !seen_outside(survey, mount, false))
+		item_note(item, "It is a mount of the workload's own.");
 	else if (!rule->submounts)
 		mark(item, VERDICT_LOOSER, "is mounted, and the intent does not grant it.");
 	return item;
@@ -189,7 +204,8 @@ static void check_unmounted(const struct survey *survey, size_t at)
 	const struct mount *mount = mount_by_path(&survey->view->mounts, path);
 	auto_free char *wanted = describe_rule(rule);
 
-	if (rule->permits_only || governing(survey, path) != at || (mount && text_equal(mount->point, path)))
+	if (rule->permits_only || governing(survey, path) != at ||
+	    (mount && text_equal(mount->point, path)))
 		return;
 	if (place && (place->errnum == ENOENT || place->errnum == ENOTDIR)) {
 		if (!rule->optional)
@@ -197,7 +213,8 @@ static void check_unmounted(const struct survey *survey, size_t at)
 		return;
 	}
 	if (!mount) { /* a chroot to a plain folder */
-		struct inspect_item *item = row_add(survey->row, VERDICT_MATCH, path, wanted, "on a mount above the root");
+		struct inspect_item *item = row_add(survey->row, VERDICT_MATCH, path, wanted,
+						    "on a mount above the root");
 
 		if (rule->access != MOUNT_ANY || rule->private)
 			mark(item, VERDICT_UNKNOWN, "is on a mount whose flags a chroot hides.");
@@ -215,12 +232,14 @@ static void check_unmounted(const struct survey *survey, size_t at)
 }
 
 /* Against the freest of the parent's mounts that show the same files. */
-static struct inspect_item *check_against_parent(const struct survey *survey, const struct mount *mount)
+static struct inspect_item *check_against_parent(const struct survey *survey,
+						 const struct mount *mount)
 {
 	const struct mount_table *table = &view_of(survey->with, survey->with->like)->mounts;
 	const struct mount *freest = NULL;
 
-	for (const struct mount *other = table->mounts; other < table->mounts + table->count; other++) {
+	for (const struct mount *other = table->mounts; other < table->mounts + table->count;
+	     other++) {
 		if (other->id == mount->id) {
 			freest = other;
 			break;
@@ -248,7 +267,8 @@ static char *summarise(const struct view *view)
 		writable += !mount_is_read_only(&view->mounts.mounts[i]);
 	if (!view->mountinfo)
 		return xstrdup("not readable");
-	return xasprintf("%zu mount%s, %zu writable", view->mounts.count, view->mounts.count == 1 ? "" : "s", writable);
+	return xasprintf("%zu mount%s, %zu writable", view->mounts.count,
+			 view->mounts.count == 1 ? "" : "s", writable);
 }
 
 static void check_all(const struct survey *survey)
@@ -256,16 +276,19 @@ static void check_all(const struct survey *survey)
 	const struct comparison *with = survey->with;
 	const struct mount_table *table = &survey->view->mounts;
 
-	for (const struct mount *mount = table->mounts; mount < table->mounts + table->count; mount++)
+	for (const struct mount *mount = table->mounts; mount < table->mounts + table->count;
+	     mount++)
 		if (mount_by_path(table, mount->point) == mount)
 			flag_writable_and_executable(survey, mount,
-						     with->like ? check_against_parent(survey, mount)
-								: check_mount(survey, mount));
+						     with->like
+							     ? check_against_parent(survey, mount)
+							     : check_mount(survey, mount));
 	for (size_t i = 0; i < with->intended->mount_count; i++)
 		check_unmounted(survey, i);
 	if (with->intended->paths_unknown)
-		item_note(row_add(survey->row, VERDICT_UNKNOWN, "paths", "as granted", "not readable"), "%s",
-			  with->intended->paths_unknown);
+		item_note(row_add(survey->row, VERDICT_UNKNOWN, "paths", "as granted",
+				  "not readable"),
+			  "%s", with->intended->paths_unknown);
 }
 
 static void compare(const struct comparison *with, struct inspect_row *row)

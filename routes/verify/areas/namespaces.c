@@ -44,7 +44,8 @@ static void compare_with_parent(const struct comparison *with, enum namespace_ki
 	} else if (parents != inode_of(with, with->process, kind)) {
 		item->verdict = sharer ? VERDICT_LOOSER : VERDICT_TIGHTER;
 		if (sharer)
-			item_note(item, "It shares a %s namespace with %s, and its parent does not.",
+			item_note(item,
+				  "It shares a %s namespace with %s, and its parent does not.",
 				  namespace_kinds[kind].long_name, sharer);
 	}
 }
@@ -57,9 +58,14 @@ static void compare_with_intent(const struct comparison *with, enum namespace_ki
 	bool in_doubt = !inode_of(with, with->outside, kind) &&
 			inode == inode_of(with, &with->snapshot->viewer, kind);
 
-	if (wish == SEPARATION_OWN && sharer) {
+	if (with->intended->joined[kind] && with->intended->joined[kind] != inode) {
+		item->verdict = sharer ? VERDICT_LOOSER : VERDICT_UNKNOWN;
+		item_note(item, "It is not in the %s namespace that it was to join.",
+			  namespace_kinds[kind].long_name);
+	} else if (wish == SEPARATION_OWN && sharer) {
 		item->verdict = VERDICT_LOOSER;
-		item_note(item, "It shares its %s namespace with %s.", namespace_kinds[kind].long_name, sharer);
+		item_note(item, "It shares its %s namespace with %s.",
+			  namespace_kinds[kind].long_name, sharer);
 	} else if (wish == SEPARATION_OWN && in_doubt) {
 		item->verdict = VERDICT_UNKNOWN;
 		item_note(item, "heptad is in the same namespaces, and cannot see whether they end "
@@ -70,12 +76,14 @@ static void compare_with_intent(const struct comparison *with, enum namespace_ki
 }
 
 /* Returns whether the namespace is known to differ from those outside. */
-static bool compare_kind(const struct comparison *with, enum namespace_kind kind, struct inspect_row *row)
+static bool compare_kind(const struct comparison *with, enum namespace_kind kind,
+			 struct inspect_row *row)
 {
 	static const char *const wishes[] = { ANYTHING, "its own", "shared" };
 	const struct namespace_id *id = &namespaces_of(with, with->process)->of[kind];
 	const char *name = namespace_kinds[kind].name;
-	const char *intended = with->like ? "the parent's" : wishes[with->intended->namespaces[kind]];
+	const char *intended =
+		with->like ? "the parent's" : wishes[with->intended->namespaces[kind]];
 
 	if (id->errnum == ENOENT && with->intended->namespaces[kind] != SEPARATION_OWN)
 		return false;
@@ -86,8 +94,9 @@ static bool compare_kind(const struct comparison *with, enum namespace_kind kind
 
 	auto_free char *sharer = shared_with(with, kind);
 	bool ours = !with->outside && id->inode == inode_of(with, &with->snapshot->viewer, kind);
-	auto_free char *effective = sharer ? xasprintf("shared with %s", sharer)
-					   : xstrdup(ours ? "shared with heptad itself" : "its own");
+	auto_free char *effective =
+		sharer ? xasprintf("shared with %s", sharer)
+		       : xstrdup(ours ? "shared with heptad itself" : "its own");
 	struct inspect_item *item = row_add(row, VERDICT_MATCH, name, intended, effective);
 	if (with->like)
 		compare_with_parent(with, kind, sharer, item);
@@ -110,15 +119,25 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 {
 	auto_strbuf struct strbuf intended = { 0 }, effective = { 0 };
 
+	if (with->intended->own_kernel)
+		item_note(
+			row_add(row, VERDICT_LOOSER, "kernel", "its own", "shared with heptad"),
+			"The intent asks for a kernel of its own, and this process runs on ours.");
 	for (int kind = 0; kind < NAMESPACE_KINDS; kind++) {
 		if (with->intended->namespaces[kind] == SEPARATION_OWN)
 			strbuf_join(&intended, " ", namespace_kinds[kind].name);
 		if (compare_kind(with, kind, row))
-			strbuf_printf(&effective, "%s%s", effective.len ? " " : "own ", namespace_kinds[kind].name);
+			strbuf_printf(&effective, "%s%s", effective.len ? " " : "own ",
+				      namespace_kinds[kind].name);
 	}
 	if (!effective.len)
-		strbuf_puts(&effective, inode_of(with, with->process, NAMESPACE_MOUNT) ? "none of its own" : "not readable");
-	row_finish_by_items(row, with->like ? "the parent's" : intended.len ? intended.data : ANYTHING,
+		strbuf_puts(&effective, inode_of(with, with->process, NAMESPACE_MOUNT)
+						? "none of its own"
+						: "not readable");
+	row_finish_by_items(row,
+			    with->like	   ? "the parent's"
+			    : intended.len ? intended.data
+					   : ANYTHING,
 			    effective.data);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: 0BSD
-/* The signals row. A program chooses its own dispositions, so they are shown and seldom judged. */
+/* The signals row. A program chooses its own dispositions, so they are shown, not judged. */
 #include <signal.h>
 
 #include "base/alloc.h"
@@ -44,26 +44,22 @@ static char *summarise(const struct status *status)
 
 	for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
 		if (kinds[i].mask)
-			strbuf_printf(&text, "%s%d %s", text.len ? ", " : "", __builtin_popcountll(kinds[i].mask), kinds[i].word);
+			strbuf_printf(&text, "%s%d %s", text.len ? ", " : "",
+				      __builtin_popcountll(kinds[i].mask), kinds[i].word);
 	return text.len ? strbuf_take(&text) : xstrdup("all default");
 }
 
 static void add_signal(const struct comparison *with, int signo, struct inspect_row *row)
 {
 	const struct status *status = &with->process->status;
-	bool must_arrive = has(with->intended->signals_not_ignored, signo);
-	auto_free char *name = signo < FIRST_REAL_TIME ? xstrdup(signal_name(signo)) : xasprintf("signal %d", signo);
-	auto_free char *intended = with->like ? disposition(&with->like->status, signo)
-					      : xstrdup(must_arrive ? "not ignored" : ANYTHING);
+	auto_free char *name = signo < FIRST_REAL_TIME ? xstrdup(signal_name(signo))
+						       : xasprintf("signal %d", signo);
+	auto_free char *intended =
+		with->like ? disposition(&with->like->status, signo) : xstrdup(ANYTHING);
 	auto_free char *effective = disposition(status, signo);
 	struct inspect_item *item = row_add(row, VERDICT_MATCH, name, intended, effective);
 
-	if (!has(status->signals_ignored, signo))
-		return;
-	if (must_arrive) {
-		item->verdict = VERDICT_LOOSER;
-		item_note(item, "It outlives a %s that was meant to reach it.", name);
-	} else if (signo == SIGTERM) {
+	if (signo == SIGTERM && has(status->signals_ignored, signo)) {
 		item->flagged = true;
 		item_note(item, "It ignores SIGTERM, so a polite stop will not end it.");
 	}
@@ -72,22 +68,26 @@ static void add_signal(const struct comparison *with, int signo, struct inspect_
 static void compare(const struct comparison *with, struct inspect_row *row)
 {
 	const struct process *process = with->process;
-	uint64_t changed = process->status.signals_blocked | process->status.signals_ignored | process->status.signals_caught;
+	uint64_t changed = process->status.signals_blocked | process->status.signals_ignored |
+			   process->status.signals_caught;
 	auto_free char *intended = with->like ? summarise(&with->like->status) : xstrdup(ANYTHING);
 	auto_free char *effective = summarise(&process->status);
 
 	if (with->outside && process->terminal && process->terminal == with->outside->terminal &&
 	    process->view != with->outside->view && process->session == with->outside->session) {
-		struct inspect_item *item = row_add(row, VERDICT_MATCH, "terminal", ANYTHING, "shared with the launcher");
+		struct inspect_item *item = row_add(row, VERDICT_MATCH, "terminal", ANYTHING,
+						    "shared with the launcher");
 
 		item->flagged = true;
-		item_note(item, "Its controlling terminal is that of pid %d, outside; unless TIOCSTI is "
-				"refused, it can type there.", with->outside->status.pid);
+		item_note(item,
+			  "Its controlling terminal is that of pid %d, outside; unless TIOCSTI is "
+			  "refused, it can type there.",
+			  with->outside->status.pid);
 	}
 	for (int signo = 1; signo <= LAST_SIGNAL; signo++)
 		if (has(changed, signo))
 			add_signal(with, signo, row);
-	row_finish_by_items(row, intended, effective);
+	row_finish(row, intended, effective);
 }
 
 const struct area_ops signals_area = { key, compare };
