@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: 0BSD
+/* Every discriminator's verdict on one scene. */
+#include "probes/discriminators/inquiry.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "probes/trace/subject.h"
+
+static void ask(struct inquiry *inquiry, struct inquiry_answer *answer)
+{
+	if (!answer->asked)
+		answer->discriminator->ask(&inquiry->scene, &answer->verdict);
+	answer->asked = true;
+}
+
+void inquiry_open(struct inquiry *inquiry)
+{
+	const struct discriminator *row;
+
+	scene_survey(&inquiry->scene);
+	for (size_t i = 0; (row = discriminator_at(i)); i++) {
+		struct inquiry_answer *answer = ARRAY_PUSH(inquiry->answers, inquiry->count);
+
+		answer->discriminator = row;
+		if (!row->late)
+			ask(inquiry, answer);
+	}
+	scene_detach(&inquiry->scene);
+}
+
+const struct verdict *inquiry_verdict(struct inquiry *inquiry, const char *name)
+{
+	for (size_t i = 0; i < inquiry->count; i++) {
+		struct inquiry_answer *answer = &inquiry->answers[i];
+
+		if (text_equal(answer->discriminator->name, name)) {
+			ask(inquiry, answer);
+			return answer->verdict.evidence.count ? &answer->verdict : NULL;
+		}
+	}
+	return NULL;
+}
+
+void inquiry_free(struct inquiry *inquiry)
+{
+	if (!inquiry->count)
+		return;
+	for (size_t i = 0; i < inquiry->count; i++)
+		verdict_free(&inquiry->answers[i].verdict);
+	free(inquiry->answers);
+	scene_free(&inquiry->scene);
+	*inquiry = (struct inquiry){ 0 };
+}
+
+int inquiry_open_reported(const struct attempt *attempt, pid_t pid, struct memo *memo,
+			  struct inquiry *out, struct error *err)
+{
+	struct scene *scene = &out->scene;
+	int dir = pid_dir_open(pid, err);
+
+	if (dir < 0 && pid)
+		return -1;
+	*out = (struct inquiry){ .scene = { .memo = memo, .reported = true } };
+	actor_read(dir, &scene->actor);
+	scene->actor.has_our_walls = !pid;
+	attempt_copy(attempt, &scene->attempt);
+
+	char *program = attempt_is(attempt, "execve") && attempt->path
+				? subject_find_program(attempt->path)
+				: NULL;
+	if (program) {
+		free(scene->attempt.path);
+		scene->attempt.path = program;
+	}
+	inquiry_open(out);
+	return 0;
+}

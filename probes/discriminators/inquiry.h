@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: 0BSD
+/* Every discriminator's verdict on one scene: the named facts that the guide's engine asks for. */
+#pragma once
+
+#include "probes/discriminators/discriminator.h"
+
+struct inquiry {
+	struct scene scene;
+	struct inquiry_answer {
+		const struct discriminator *discriminator;
+		struct verdict verdict;
+		bool asked;
+	} * answers;
+	size_t count;
+};
+
+/* Surveys the scene, whose attempt and actor are set, and asks everything that cannot wait. The
+ * process may move on afterwards. */
+void inquiry_open(struct inquiry *inquiry);
+/* The named discriminator's verdict, or NULL if it has no bearing on the attempt. */
+const struct verdict *inquiry_verdict(struct inquiry *inquiry, const char *name);
+void inquiry_free(struct inquiry *inquiry);
+
+/* An inquiry into an attempt that text describes, as `pid` (0: heptad itself) would fare now. */
+int inquiry_open_reported(const struct attempt *attempt, pid_t pid, struct memo *memo,
+			  struct inquiry *out, struct error *err);

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: 0BSD
+/* The syscall plane: a filter's answer, or a call that the kernel does not have. */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/names.h"
+#include "probes/arch.h"
+#include "probes/discriminators/discriminator.h"
+#include "probes/environment.h"
+#include "probes/shadow.h"
+
+static int own_filter_count(void)
+{
+	auto_close int dir = pid_dir_open(0, NULL);
+	auto_status struct status status = { 0 };
+
+	return status_read(dir, &status, NULL) < 0 ? STATUS_UNKNOWN : status.seccomp_filters;
+}
+
+/* Runs the filters that the tracer copied. False if the actor has others that we did not see. */
+static bool ask_copies(const struct scene *scene, const struct seccomp_data *call,
+		       struct shadow_answer *out)
+{
+	const struct actor *actor = &scene->actor;
+	auto_free struct bpf_program *programs = NULL;
+	size_t count = 0;
+
+	for (const struct layer *layer = actor->layers; layer; layer = layer->older)
+		if (layer->filter.count)
+			*ARRAY_PUSH(programs, count) = layer->filter;
+
+	uint32_t action = bpf_evaluate_stack(programs, count, call).action;
+	uint32_t kind = action & SECCOMP_RET_ACTION_FULL;
+	*out = (struct shadow_answer){ .verdict = SHADOW_PASSES,
+				       .errnum = action & SECCOMP_RET_DATA };
+	if (kind == SECCOMP_RET_ERRNO)
+		out->verdict = SHADOW_ERRNO;
+	else if (kind == SECCOMP_RET_KILL_PROCESS || kind == SECCOMP_RET_KILL_THREAD ||
+		 kind == SECCOMP_RET_TRAP)
+		out->verdict = SHADOW_KILLS;
+	else if (!bpf_action_allows(action))
+		*out = (struct shadow_answer){ .reason =
+						       "a filter hands the call to a supervisor" };
+
+	int inherited = actor->has_our_walls ? own_filter_count() : 0;
+	if (actor->status.seccomp_filters == STATUS_UNKNOWN || inherited == STATUS_UNKNOWN)
+		return actor->has_our_walls;
+	return actor->status.seccomp_filters == inherited + (int)count;
+}
+
+/* What all the actor's filters, taken together, do with the attempt. */
+static struct shadow_answer ask_filters(const struct scene *scene)
+{
+	uint32_t arch = scene->compat ? ARCH_COMPAT : ARCH_NATIVE;
+	struct seccomp_data call = { .nr = arch_call_number(arch, scene->attempt.call),
+				     .arch = arch };
+	struct shadow_answer copies, inherited = { .verdict = SHADOW_PASSES };
+
+	if (scene->actor.status.seccomp_mode == 0)
+		return inherited;
+	if (call.nr < 0)
+		return (struct shadow_answer){ .reason = "the call's number is not known" };
+	memcpy(call.args, scene->attempt.args, sizeof(call.args));
+	if (!ask_copies(scene, &call, &copies))
+		return (struct shadow_answer){
+			.reason = "it has a filter whose rules cannot be read"
+		};
+	if (scene->actor.has_our_walls && scene->compat && shadow_filter_present())
+		inherited = (struct shadow_answer){
+			.reason = "inherited filters cannot be asked about 32-bit calls"
+		};
+	else if (scene->actor.has_our_walls)
+		inherited = shadow_ask(call.nr, scene->attempt.args);
+	/* A kill outranks an errno, and between two errnos the newer filter's counts. */
+	return inherited.verdict == SHADOW_KILLS || copies.verdict == SHADOW_PASSES ? inherited
+										    : copies;
+}
+
+static bool has_filter(const struct scene *scene)
+{
+	return scene->actor.status.seccomp_mode == STATUS_UNKNOWN
+		       ? shadow_filter_present()
+		       : scene->actor.status.seccomp_mode;
+}
+
+static void seccomp_errno(const struct scene *scene, struct verdict *out)
+{
+	const struct attempt *attempt = &scene->attempt;
+
+	/* These results were made after the call had run. */
+	if (!attempt->call[0] || attempt->signo || attempt->netlink || attempt->short_write ||
+	    scene->aftermath)
+		return;
+
+	struct shadow_answer answer = ask_filters(scene);
+	if (answer.verdict == SHADOW_ERRNO && answer.errnum) {
+		verdict_set(out, WALL_MEASURED, answer.errnum,
+			    "a seccomp filter answers %s with %s before the kernel runs it",
+			    attempt->call, errno_name(answer.errnum));
+		strlist_addf(&out->evidence,
+			     "the filters were asked about %s, and the call was never run",
+			     scene->reported ? "the call with typical arguments"
+					     : "this very call and its arguments");
+	} else if (answer.verdict != SHADOW_UNKNOWN ||
+		   (answer.passes_or_enosys && attempt->errnum != ENOSYS)) {
+		if (has_filter(scene))
+			verdict_absent(out, "the seccomp filters let %s through", attempt->call);
+		else
+			verdict_absent(out, "the process has no seccomp filter");
+	} else {
+		verdict_unknown(out, "%s", answer.reason);
+	}
+}
+
+static void seccomp_kill(const struct scene *scene, struct verdict *out)
+{
+	const struct attempt *attempt = &scene->attempt;
+
+	if (attempt->signo != SIGSYS)
+		return;
+
+	struct shadow_answer answer =
+		attempt->call[0] ? ask_filters(scene) : (struct shadow_answer){ 0 };
+	if (answer.verdict == SHADOW_KILLS)
+		verdict_set(out, WALL_MEASURED, 0, "a seccomp filter answers %s with SIGSYS",
+			    attempt->call);
+	else if (has_filter(scene) && answer.verdict == SHADOW_UNKNOWN)
+		verdict_set(out, WALL_INDICATED, 0,
+			    "the process has a seccomp filter, and died of SIGSYS");
+	else if (scene->reported)
+		verdict_set(out, WALL_SUSPECTED, 0,
+			    "SIGSYS hardly ever comes from anything but a seccomp filter");
+	else
+		verdict_absent(out, "no filter kills for %s", attempt->call);
+}
+
+static bool inside_gvisor(void)
+{
+	struct environment environment;
+
+	environment_detect(0, &environment);
+	return environment.layers[ENVIRONMENT_GVISOR].found;
+}
+
+static void syscall_unimplemented(const struct scene *scene, struct verdict *out)
+{
+	const char *call = scene->attempt.call[0] ? scene->attempt.call : "the call";
+	int errnum = scene->attempt.errnum;
+	bool partial = errnum == EOPNOTSUPP || errnum == EINVAL || errnum == ENOPROTOOPT ||
+		       errnum == ENOTTY;
+	bool family =
+		scene_is(scene, "socket") &&
+		(errnum == EAFNOSUPPORT || errnum == EPROTONOSUPPORT || errnum == ESOCKTNOSUPPORT);
+
+	if (errnum == ENOSYS)
+		verdict_set(out, WALL_DEDUCED, ENOSYS, "%s answered %s with ENOSYS",
+			    inside_gvisor() ? "gVisor, which stands in for the kernel,"
+					    : "the kernel itself",
+			    call);
+	else if (family)
+		verdict_set(out, WALL_SUSPECTED, errnum,
+			    "the kernel has no such socket family or protocol");
+	else if (partial && scene->actor.has_our_walls && inside_gvisor())
+		verdict_set(out, WALL_SUSPECTED, errnum,
+			    "this is gVisor, which implements only part of %s", call);
+}
+
+const struct discriminator syscall_discriminators[] = {
+	{ .name = "seccomp-errno", .ask = seccomp_errno, .late = true },
+	{ .name = "seccomp-kill", .ask = seccomp_kill, .late = true },
+	{ .name = "syscall-unimplemented", .ask = syscall_unimplemented, .late = true },
+	{ 0 },
+};
