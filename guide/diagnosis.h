@@ -70,9 +70,12 @@ int why_run(const struct why_request *request, struct diagnosis *out, struct err
 
 /* Whether the candidate belongs in "causes": possible, likely or proven. */
 bool candidate_is_cause(const struct candidate *candidate);
+void candidate_free(struct candidate *candidate);
 /* "proven", "likely", "possible", "open" or "ruled out". */
 const char *standing_name(enum standing standing);
 
+/* Sorts the candidates, and writes the advice of those that are not ruled out. */
+void diagnosis_settle(struct diagnosis *diagnosis);
 /* The next candidate that only the user can settle, or NULL. Its entry holds the question. */
 const struct candidate *diagnosis_question(const struct diagnosis *diagnosis);
 /* Records a reply, or takes one back with REPLY_NONE, and sorts the candidates again. A reply

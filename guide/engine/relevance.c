@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: 0BSD
+/* Whether an incident is why the command failed. Two links must hold: its own process gave up over
+ * it, and each parent gave up over its child. The first shows in what the process did and said
+ * next; the second in exit codes, and in what else had failed by then. */
+#include "guide/engine/relevance.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/alloc.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "probes/history/observer.h"
+
+/* A process that gives up does so within about this many calls. */
+enum { NEARBY_CALLS = 40 };
+
+static enum standing lower(enum standing a, enum standing b)
+{
+	return a < b ? a : b;
+}
+
+/* `phrases` are separated by '|'. */
+static bool says(const char *text, const char *phrases)
+{
+	auto_strlist struct strlist list = { 0 };
+
+	strlist_split(&list, phrases, "|");
+	for (size_t i = 0; i < list.count; i++)
+		if (strcasestr(text, list.items[i]))
+			return true;
+	return false;
+}
+
+static const char *find_errno(const char *text, int errnum)
+{
+	const char *found = errnum ? strcasestr(text, strerror(errnum)) : NULL;
+
+	return found || !errnum ? found : strstr(text, errno_name(errnum));
+}
+
+static bool quotes(const char *text, const char *path)
+{
+	const char *slash = path ? strrchr(path, '/') : NULL,
+		   *name = slash && slash[1] ? slash + 1 : path;
+
+	for (const char *at = text; name && *name && (at = strstr(at, name)); at++)
+		if ((at == text || strchr(" \t\n/'\"`=:([\x98", at[-1])) &&
+		    strchr(" \t\n/'\":,.)]\xe2", at[strlen(name)]))
+			return true;
+	return false;
+}
+
+static bool is_quoted(const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *echo = strbuf_text(&incident->echo);
+
+	return quotes(echo, scene->attempt.path) || quotes(echo, scene->attempt.path2) ||
+	       quotes(echo, scene->place.path);
+}
+
+bool relevance_is_named(const struct incident *incident)
+{
+	return find_errno(strbuf_text(&incident->echo), incident->inquiry.scene.attempt.errnum) &&
+	       (!incident->overtaken || is_quoted(incident));
+}
+
+/* Whether the complaint is about this kind of thing, in whatever words. */
+static bool is_on_topic(const struct incident *incident)
+{
+	static const char network[] =
+		"connect|resol|timed out|timeout|network|reach|socket|lookup|name or service|packet loss";
+	static const char *const by_effect[] = {
+		[EFFECT_EXEC] = "not found|exec|interpreter",
+		[EFFECT_WRITE] = "writ|wrote|space",
+		[EFFECT_MOUNT] = "mount|filesystem|file system",
+		[EFFECT_MAP] = "memory|alloc|map|heap",
+		[EFFECT_FORK] = "fork|thread|spawn|namespace",
+		[EFFECT_BIND] = "bind|listen",
+		[EFFECT_CONNECT] = network,
+		[EFFECT_SEND] = network,
+		[EFFECT_RECEIVE] = network,
+	};
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *echo = strbuf_text(&incident->echo),
+		   *words = scene_is(scene, "socket") ? network : by_effect[scene->effect];
+	int errnum = scene->attempt.errnum;
+
+	if (is_quoted(incident) || (words && says(echo, words)) ||
+	    (scene->effect == EFFECT_OTHER && quotes(echo, scene->attempt.call)))
+		return true;
+	if (observer_is_upkeep(scene->attempt.path))
+		return false;
+	if (errnum == EPERM || errnum == EACCES)
+		return says(
+			echo,
+			"permission|permitted|privilege|denied|be root|as root|superuser|not allowed|writable|readable|access");
+	return (errnum == EROFS || errnum == ENOSPC) && says(echo, "writ|temporary|create");
+}
+
+/* Failures that libraries meet while probing for a feature, and have a fallback for. */
+static bool is_probing(const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+
+	return observer_is_upkeep(scene->attempt.path) ||
+	       scene_is(scene, "rseq set_robust_list sched_getaffinity membarrier") ||
+	       (scene->effect == EFFECT_CONNECT && scene->attempt.socket_type == SOCK_DGRAM &&
+		scene->address.port != 53) ||
+	       text_among(errno_name(scene->attempt.errnum),
+			  "ENOSYS EOPNOTSUPP EXDEV ENXIO EINVAL ENOTTY ENODEV EAFNOSUPPORT ENOENT");
+}
+
+/* Whether the line that names the errno calls it a warning, and more was said after it. */
+static bool is_only_warned(const struct incident *incident)
+{
+	const char *echo = strbuf_text(&incident->echo),
+		   *start = find_errno(echo, incident->inquiry.scene.attempt.errnum);
+
+	if (!start)
+		return false;
+
+	const char *end = strchrnul(start, '\n');
+	while (start > echo && start[-1] != '\n')
+		start--;
+	auto_free char *line = xstrndup(start, end - start);
+	return says(line, "warn|ignor|continuing|falling back|skipp|note:|notice") &&
+	       (end[strspn(end, "\n")] || incident->carried_on_at);
+}
+
+/* Whether the process worked on after its complaint, and then complained of something else. */
+static bool is_outvoted(const struct history *history, const struct incident *incident)
+{
+	const char *later = strbuf_text(&incident->echo) + incident->carried_on_at;
+
+	if (!incident->carried_on_at || !later[strspn(later, " \n")] ||
+	    says(later, "previous error|errors|some files"))
+		return false;
+	for_each_incident(history, other)
+		if (other->process == incident->process &&
+		    find_errno(later, other->inquiry.scene.attempt.errnum))
+			return false;
+	return true;
+}
+
+/* Whether the complaint names an ordinary failure that came after the incident. */
+static bool blames_routine(const struct history *history, const struct incident *incident)
+{
+	return history->last_routine_at > incident->at &&
+	       find_errno(strbuf_text(&incident->echo), history->last_routine.errnum);
+}
+
+static enum standing own_link(const struct history *history, const struct incident *incident)
+{
+	const struct attempt *attempt = &incident->inquiry.scene.attempt;
+	bool crashed = incident->end_status > 0 && WIFSIGNALED(incident->end_status);
+
+	if (attempt->signo)
+		return STANDING_PROVEN;
+	if (incident->recovered || incident->replaced)
+		return STANDING_RULED_OUT;
+	if (incident->latent)
+		return blames_routine(history, incident) ? STANDING_POSSIBLE : STANDING_LIKELY;
+	if (relevance_is_named(incident)) {
+		if (is_only_warned(incident) || is_outvoted(history, incident))
+			return STANDING_POSSIBLE;
+		if (is_quoted(incident) ||
+		    (!incident->moved_on && !observer_is_upkeep(attempt->path)))
+			return STANDING_PROVEN;
+		return attempt->path ? STANDING_POSSIBLE : STANDING_LIKELY;
+	}
+	if (incident->overtaken || blames_routine(history, incident))
+		return STANDING_RULED_OUT;
+	if (incident->moved_on)
+		return is_quoted(incident) && !is_probing(incident) ? STANDING_POSSIBLE
+								    : STANDING_RULED_OUT;
+	if (is_on_topic(incident))
+		return incident->distance <= NEARBY_CALLS || !is_probing(incident)
+			       ? STANDING_PROVEN
+			       : STANDING_LIKELY;
+	if (is_probing(incident))
+		return STANDING_RULED_OUT;
+	if (incident->distance <= NEARBY_CALLS &&
+	    (crashed || !incident->echo.len ||
+	     says(incident->echo.data, "cannot|can't|unable|fail|could not|couldn't")))
+		return STANDING_LIKELY;
+	return STANDING_POSSIBLE;
+}
+
+/* Whether what failed last was looking for what this incident kept from being made. */
+static bool left_something_missing(const struct history *history, const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *made = scene->effect == EFFECT_LINK || scene->effect == EFFECT_RENAME
+				   ? scene->attempt.path2
+				   : scene->attempt.path;
+	const char *missed = history->last_routine.path;
+
+	for_each_incident(history, later)
+		if (scene->effect == EFFECT_BIND && later->at > incident->at &&
+		    later->inquiry.scene.effect == EFFECT_CONNECT &&
+		    later->inquiry.scene.address.port == scene->address.port && !later->absorbed)
+			return true;
+	return made && missed && history->last_routine_at > incident->at &&
+	       history->last_routine.errnum == ENOENT && scene->effect != EFFECT_LOOK &&
+	       !observer_is_upkeep(made) && text_path_within(missed, made);
+}
+
+enum standing relevance_of(const struct history *history, const struct incident *incident)
+{
+	enum standing link = own_link(history, incident);
+
+	if (incident->absorbed && !incident->latent)
+		/* A pipeline succeeds although a member was killed, and what it wrote is then cut
+		 * short. */
+		link = incident->inquiry.scene.attempt.signo && !incident->superseded
+			       ? STANDING_LIKELY
+		       : relevance_is_named(incident) && incident->audible
+			       ? lower(link, STANDING_POSSIBLE)
+			       : STANDING_RULED_OUT;
+	else if (incident->superseded)
+		link = lower(link, STANDING_POSSIBLE);
+	else if (incident->outlasted)
+		link = lower(link, incident->audible || incident->inquiry.scene.attempt.signo
+					   ? STANDING_LIKELY
+					   : STANDING_POSSIBLE);
+	return link < STANDING_LIKELY && !incident->recovered &&
+			       left_something_missing(history, incident)
+		       ? STANDING_LIKELY
+		       : link;
+}
