@@ -2,6 +2,7 @@
 /* The one module that forks, applies deadlines and reaps. */
 #include "base/child.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -95,6 +96,24 @@ pid_t child_clone(unsigned long flags, struct error *err)
 	if (pid == 0)
 		reset_signals(false);
 	return pid;
+}
+
+void child_close_others(const int *kept, size_t count)
+{
+	DIR *open_fds = opendir("/proc/self/fd");
+
+	if (!open_fds)
+		return;
+	for (const struct dirent *entry; (entry = readdir(open_fds));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+		bool keep = fd <= STDERR_FILENO || fd == dirfd(open_fds);
+
+		for (size_t i = 0; i < count; i++)
+			keep = keep || fd == kept[i];
+		if (!keep)
+			close(fd);
+	}
+	closedir(open_fds);
 }
 
 /* Returns the pid once reaped, 0 at the deadline, or -1. A pidfd would be simpler, but gVisor has

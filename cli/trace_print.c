@@ -32,7 +32,9 @@ static void print_call(FILE *to, const struct task *task, const struct trace_cal
 		(attempt->path2 && !call->path2.resolved && task->shape->effect != EFFECT_MOUNT);
 	char result[32] = "?", remarks[64];
 
-	if (attempt->errnum)
+	if (attempt->signo)
+		text_copy(result, sizeof(result), signal_name(attempt->signo));
+	else if (attempt->errnum)
 		text_copy(result, sizeof(result), errno_name(attempt->errnum));
 	else if (call->outcome != OUTCOME_UNKNOWN && call->result > 0 &&
 		 (task->shape->effect == EFFECT_MAP || attempt_is(attempt, "brk shmat")))

@@ -12,12 +12,15 @@
 #define ARCH_NATIVE AUDIT_ARCH_X86_64
 #define ARCH_COMPAT AUDIT_ARCH_I386
 #define ARCH_COMPAT_ALIGNS_PAIRS 0
+/* A result comes back in the register that held the number, and not the first argument. */
+#define ARCH_RESULT_REPLACES_NUMBER 1
 #elif defined(__aarch64__)
 #define ARCH_NAME "aarch64"
 #define ARCH_NATIVE AUDIT_ARCH_AARCH64
 #define ARCH_COMPAT AUDIT_ARCH_ARM
 /* A 64-bit argument of a 32-bit call begins in an even register (syscall(2)). */
 #define ARCH_COMPAT_ALIGNS_PAIRS 1
+#define ARCH_RESULT_REPLACES_NUMBER 0
 #else
 #error "heptad knows x86_64 and aarch64; add this architecture to probes/arch.h and probes/arch.c"
 #endif

@@ -54,7 +54,7 @@ static void put_call(json_t *object, const struct task *task, const struct trace
 {
 	const struct attempt *attempt = &call->attempt;
 	struct address_text address = attempt_address(attempt);
-	bool has_result = call->outcome != OUTCOME_UNKNOWN && !attempt->errnum;
+	bool has_result = call->outcome != OUTCOME_UNKNOWN && !attempt->errnum && !attempt->signo;
 	auto_free char *text = attempt_format_call(attempt);
 
 	json_put_text(object, "call", attempt->call);
@@ -62,6 +62,8 @@ static void put_call(json_t *object, const struct task *task, const struct trace
 	json_put(object, "errno", json_errno(attempt->errnum));
 	json_put_text(object, "outcome", outcome_name(call->outcome));
 	json_put(object, "result", has_result ? json_integer(call->result) : json_null());
+	if (attempt->signo)
+		json_put_text(object, "signal", signal_name(attempt->signo));
 	if (attempt->path)
 		json_put(object, "resolved", json_boolean(call->path.resolved));
 	if (call->path.given && *call->path.given && !text_equal(call->path.given, attempt->path))

@@ -32,10 +32,11 @@ struct trace_path {
 
 struct trace_call {
 	/* Paths are absolute, and begin with the process's root where it has changed that. A Unix
-	 * socket's path is in `path` too, and listen() has the address that was bound. */
+	 * socket's path is in `path` too. */
 	struct attempt attempt;
 	struct trace_path path, path2;
 	bool unreadable; /* a string or an address that it points to could not be read */
+	bool served_within; /* the run itself listens on that TCP port; known only with a ledger */
 	enum outcome outcome;
 	int64_t result; /* minus the errno for a failure; meaningless for OUTCOME_UNKNOWN */
 };

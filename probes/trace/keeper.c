@@ -2,7 +2,6 @@
 /* The process that answers notifications after heptad has gone. */
 #include "probes/trace/keeper.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -13,23 +12,7 @@
 
 #include "base/child.h"
 #include "base/cleanup.h"
-#include "base/text.h"
 #include "probes/trace/listener.h"
-
-/* A pipe that stayed open here would keep its reader waiting. A filter may forbid close_range. */
-static void close_others(int listener, int lifeline)
-{
-	DIR *open_fds = opendir("/proc/self/fd");
-	uint64_t fd;
-
-	if (!open_fds)
-		return;
-	for (const struct dirent *entry; (entry = readdir(open_fds));)
-		if (text_to_u64(entry->d_name, &fd) && fd > STDERR_FILENO && (int)fd != listener &&
-		    (int)fd != lifeline && (int)fd != dirfd(open_fds))
-			close((int)fd);
-	closedir(open_fds);
-}
 
 static void answer(int listener, struct seccomp_notif *notice, bool kills)
 {
@@ -49,7 +32,7 @@ static _Noreturn void keep(int listener, int lifeline, struct seccomp_notif *not
 
 	prctl(PR_SET_PDEATHSIG, 0);
 	prctl(PR_SET_NAME, "heptad-keeper");
-	close_others(listener, lifeline);
+	child_close_others((int[]){ listener, lifeline }, 2);
 	/* It must not keep a mount busy. The byte tells heptad that its death is now provided for.
 	 */
 	if (chdir("/") < 0)

@@ -2,11 +2,11 @@
 /* Resolves a call's paths in the context of the thread that made it. */
 #include "probes/trace/locus.h"
 
-#include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -143,10 +143,12 @@ static void resolve_argument(struct locus *locus, struct trace_call *call, char 
 	*text = resolved ? resolved : xstrdup(*text);
 }
 
-static bool find_in_socket_table(const char *table, ino_t inode, struct sockaddr_in6 *out)
+/* Whether one of the run's sockets listens on the port. Listeners head the kernel's table. */
+static bool is_served_within(const struct locus *locus, const char *table, int port)
 {
-	enum { LOCAL_ADDRESS = 1, INODE = 9 };
-	FILE *file = fopen(table, "re");
+	enum { LOCAL_ADDRESS = 1, STATE = 3, INODE = 9 };
+	auto_free char *path = xasprintf("/proc/self/fd/%d/net/%s", locus->dir, table);
+	FILE *file = fopen(path, "re");
 	bool found = false;
 	char line[512];
 
@@ -154,41 +156,35 @@ static bool find_in_socket_table(const char *table, ino_t inode, struct sockaddr
 		auto_strlist struct strlist fields = { 0 };
 
 		strlist_split(&fields, line, " ");
-		found = fields.count > INODE && strtoull(fields.items[INODE], NULL, 10) == inode &&
-			strchr(fields.items[LOCAL_ADDRESS], ':');
-		if (!found)
+		const char *colon = fields.count > INODE ? strchr(fields.items[LOCAL_ADDRESS], ':') : NULL;
+		if (!colon)
 			continue;
-
-		const char *digits = fields.items[LOCAL_ADDRESS];
-		size_t words = strcspn(digits, ":") / 8;
-		uint32_t *host = words == 4 ? out->sin6_addr.s6_addr32
-					    : &((struct sockaddr_in *)out)->sin_addr.s_addr;
-		for (size_t i = 0; i < (words == 4 ? 4 : 1); i++) {
-			char word[9];
-
-			text_copy(word, sizeof(word), digits + 8 * i);
-			host[i] = strtoul(word, NULL, 16);
-		}
-		out->sin6_family = words == 4 ? AF_INET6 : AF_INET;
-		out->sin6_port = htons(strtoul(strchr(digits, ':') + 1, NULL, 16));
+		if (!text_equal(fields.items[STATE], "0A"))
+			break;
+		for (size_t i = 0; i < MIN(locus->listener_count, ARRAY_LEN(locus->listeners)); i++)
+			found |= strtol(colon + 1, NULL, 16) == port &&
+				 strtoull(fields.items[INODE], NULL, 10) == locus->listeners[i];
 	}
 	if (file)
 		fclose(file);
 	return found;
 }
 
-/* A socket that was bound to port 0 has its real port only in the kernel's table. */
-static void find_bound_address(const struct locus *locus, const char *protocol,
-			       struct attempt *attempt)
+void locus_match_listeners(struct locus *locus, struct trace_call *call)
 {
-	auto_free char *name = xasprintf("fd/%d", (int)attempt->args[0]);
-	auto_free char *table = xasprintf("/proc/self/fd/%d/net/tcp%s", locus->dir,
-					  text_ends(protocol, "v6") ? "6" : "");
-	struct stat socket;
+	const struct attempt *attempt = &call->attempt;
+	int port = attempt->address_len ? attempt_address(attempt).port : -1;
 
-	if (fstatat(locus->dir, name, &socket, 0) == 0 &&
-	    find_in_socket_table(table, socket.st_ino, (void *)&attempt->address))
-		attempt->address_len = sizeof(struct sockaddr_in6);
+	if (text_equal(attempt->call, "listen")) {
+		auto_free char *target = read_descriptor(locus, (int)attempt->args[0]);
+
+		if (target && text_starts(target, "socket:["))
+			locus->listeners[locus->listener_count++ % ARRAY_LEN(locus->listeners)] =
+				strtoull(target + strlen("socket:["), NULL, 10);
+	} else if (port > 0 && locus->listener_count && text_equal(attempt->call, "connect")) {
+		call->served_within =
+			is_served_within(locus, "tcp", port) || is_served_within(locus, "tcp6", port);
+	}
 }
 
 static void describe_socket(struct locus *locus, struct trace_call *call)
@@ -202,8 +198,6 @@ static void describe_socket(struct locus *locus, struct trace_call *call)
 		attempt->socket_type = strstr(protocol, "TCP") || strstr(protocol, "STREAM")
 					       ? SOCK_STREAM
 					       : SOCK_DGRAM;
-	if (target && attempt_is(attempt, "listen") && text_starts(protocol, "TCP"))
-		find_bound_address(locus, protocol, attempt);
 	if (address.port >= 0 || !address.host[0] || address.host[0] == '@')
 		return;
 	call->path.given = xstrdup(address.host);
@@ -224,7 +218,7 @@ void locus_decode(struct locus *locus, const struct task *task, struct trace_cal
 		resolve_argument(locus, out, 'p');
 	if (strchr(letters, 'q'))
 		resolve_argument(locus, out, 'q');
-	if (out->attempt.address_len || text_equal(task->call, "listen"))
+	if (out->attempt.address_len)
 		describe_socket(locus, out);
 	else if (attempt_argument(&out->attempt, 'a', 0))
 		out->unreadable = true;

@@ -12,6 +12,8 @@
 struct locus {
 	pid_t tid;
 	int dir;
+	uint64_t listeners[64]; /* the inodes of the latest sockets that were told to listen */
+	size_t listener_count;
 };
 
 #define LOCUS_NONE                                                                                 \
@@ -27,6 +29,9 @@ void locus_leave(struct locus *locus);
 void locus_decode(struct locus *locus, const struct task *task, struct trace_call *out);
 /* Adds the object behind the descriptor that the call works on, which locus_decode() leaves out. */
 void locus_describe_descriptor(struct locus *locus, struct trace_call *call);
+/* Notes a listen(), and tells of a connect() whether it goes to one of those. A server that was
+ * bound to port 0 has its real port only in the kernel's table. */
+void locus_match_listeners(struct locus *locus, struct trace_call *call);
 void trace_call_free(struct trace_call *call);
 
 /* Our own way to a resolved path, through the thread's root and mounts; or NULL. */

@@ -96,12 +96,15 @@ static bool on_enter(void *context, struct task *task)
 	if (pending->first_exec && !is_exec)
 		return false;
 	pending->active = true;
+	stream->got_further |= !is_exec;
 	locus_decode(&stream->locus, task, &pending->call);
 	if (!request->brief || request->fault_count || task->shape->effect == EFFECT_ALTER ||
 	    text_starts(task->call, "getdents"))
 		locus_describe_descriptor(&stream->locus, &pending->call);
-	if (request->ledger)
+	if (request->ledger) {
 		note_existence(stream, task, &pending->call);
+		locus_match_listeners(&stream->locus, &pending->call);
+	}
 	if (request->ledger && is_exec && blind)
 		note_inherited(stream, task, pending->first_exec);
 
@@ -150,8 +153,9 @@ static void on_leave(void *context, struct task *task)
 		call->result =
 			task->arch == ARCH_NATIVE || failed ? task->result : (uint32_t)task->result;
 		call->attempt.errnum = failed ? (int)-task->result : 0;
+		call->attempt.signo = task->trapped ? SIGSYS : 0;
 		if (call->outcome == OUTCOME_UNKNOWN)
-			call->outcome = failed ? OUTCOME_FAILED : OUTCOME_OK;
+			call->outcome = failed || task->trapped ? OUTCOME_FAILED : OUTCOME_OK;
 	}
 	if (call->outcome == OUTCOME_FAILED && stream->request->brief) {
 		locus_enter(&stream->locus, task->tid);
@@ -194,7 +198,7 @@ static void on_gone(void *context, struct task *task, int status, const char *le
 struct tracer_hooks stream_open(const struct trace_request *request, enum backend backend,
 				struct stream *out)
 {
-	*out = (struct stream){ request, { .backend = backend }, LOCUS_NONE };
+	*out = (struct stream){ request, { .backend = backend }, .locus = LOCUS_NONE };
 	return (struct tracer_hooks){
 		.born = on_born,
 		.enter = on_enter,

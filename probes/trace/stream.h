@@ -9,6 +9,7 @@ struct stream {
 	const struct trace_request *request;
 	struct trace_summary summary;
 	struct locus locus;
+	bool got_further; /* some call other than an exec was seen */
 };
 
 struct tracer_hooks stream_open(const struct trace_request *request, enum backend backend,

@@ -150,6 +150,9 @@ void subject_stop_settle(struct subject_stop *stop, pid_t pid, bool busy)
 {
 	enum { QUIET_MS = 100, PATIENCE_MS = 1000 };
 
+	/* A process that is not our subject has a parent of its own to mirror its stops. */
+	if (pid != recipient)
+		stop->signo = 0;
 	if (!stop->signo)
 		return;
 

@@ -102,6 +102,7 @@ void task_begin_call(struct task *task, const struct arch_registers *call, struc
 	task->number = call->number;
 	memcpy(task->args, call->args, sizeof(task->args));
 	task->in_call = true;
+	task->trapped = false;
 	task->stand_in = (struct stand_in){ .content = -1 };
 	if (call->number >= ARCH_CALL_LIMIT) {
 		arch_call_name(call->arch, call->number, task->unlisted_name);

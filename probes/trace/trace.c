@@ -107,6 +107,10 @@ static int conclude(struct stream *stream, int status, struct trace_summary *out
 	stream_close(stream);
 	*out = stream->summary;
 	out->status = status;
+	/* An exec's result was not seen, but a program that began would have done something. */
+	if (out->backend == BACKEND_NOTIFY && !stream->got_further && WIFEXITED(status) &&
+	    (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127))
+		out->executed = false;
 	return status < 0 ? -1 : 0;
 }
 

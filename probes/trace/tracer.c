@@ -266,6 +266,21 @@ static bool serve_entry(struct tracer *tracer, struct tracked *item,
 	return !item->skipped && !tracer->hooks->never_let_go && step_aside(tracer, item);
 }
 
+/* A filter that sends SIGSYS puts the registers back, and they then pass for a result. */
+static bool is_trapped(const struct task *task, int64_t result)
+{
+	enum { BY_SECCOMP = 1 /* SYS_SECCOMP, which the C library's headers lack */ };
+	siginfo_t pending[4];
+	struct __ptrace_peeksiginfo_args first = { .nr = ARRAY_LEN(pending) };
+
+	if ((uint64_t)result != (ARCH_RESULT_REPLACES_NUMBER ? task->number : task->args[0]))
+		return false;
+	for (long i = ptrace(PTRACE_PEEKSIGINFO, task->tid, &first, pending); i-- > 0;)
+		if (pending[i].si_signo == SIGSYS && pending[i].si_code == BY_SECCOMP)
+			return true;
+	return false;
+}
+
 static void serve_exit(struct tracer *tracer, struct tracked *item, int64_t result)
 {
 	struct task *task = &item->task;
@@ -277,6 +292,7 @@ static void serve_exit(struct tracer *tracer, struct tracked *item, int64_t resu
 		finish_stand_in(item);
 	if (item->skipped)
 		arch_call_set_result(task->tid, task->result);
+	task->trapped = is_trapped(task, result);
 	task->in_call = false;
 	if (tracer->hooks->leave)
 		tracer->hooks->leave(tracer->context, task);

@@ -17,9 +17,8 @@ enum { NOTE_LIMIT = 40, JOINED_LIMIT = 1024, PORTS = UINT16_MAX + 1, READABLE_PO
 
 enum port_use {
 	PORT_BOUND = 1 << 0,
-	PORT_LISTENING = 1 << 1,
-	PORT_CALLED_NEARBY = 1 << 2,
-	PORT_CALLED_AFAR = 1 << 3,
+	PORT_CALLED_WITHIN = 1 << 1, /* on loopback, where the run itself serves it */
+	PORT_CALLED_OUTSIDE = 1 << 2,
 };
 
 struct observer {
@@ -27,6 +26,7 @@ struct observer {
 	bool seen[2][ARCH_CALL_LIMIT];
 	struct strlist calls, guarded_calls, joined;
 	uint8_t tcp[PORTS], udp[PORTS];
+	bool listens, calls_itself;
 	char *abstract_socket;
 };
 
@@ -50,31 +50,34 @@ void draft_set(struct draft *draft, const char *key, const char *value, const ch
 		draft_note(draft, "Left out %s = %s: %s.", key, value, err.text);
 }
 
-static bool is_loopback(const char *host)
+static bool is_this_host(const char *host)
 {
 	return text_starts(host, "127.") || text_starts(host, "::ffff:127.") ||
-	       text_equal(host, "::1");
+	       text_among(host, "::1 :: 0.0.0.0");
 }
 
-static void observe_address(struct observer *observer, const struct attempt *attempt)
+static void observe_address(struct observer *observer, const struct trace_call *call)
 {
+	enum { DNS_PORT = 53 };
+	const struct attempt *attempt = &call->attempt;
 	struct address_text address = attempt_address(attempt);
-	bool is_any = text_among(address.host, "0.0.0.0 ::");
+	bool is_udp = attempt->socket_type == SOCK_DGRAM, nearby = is_this_host(address.host);
 
 	if (address.host[0] == '@' && !observer->abstract_socket && !attempt_is(attempt, "bind"))
 		observer->abstract_socket = xstrdup(address.host);
 	if (address.port < 0)
 		return;
 
-	uint8_t *use =
-		&(attempt->socket_type == SOCK_DGRAM ? observer->udp : observer->tcp)[address.port];
-	if (attempt_is(attempt, "listen"))
-		*use |= PORT_LISTENING;
-	else if (attempt_is(attempt, "bind"))
+	uint8_t *use = &(is_udp ? observer->udp : observer->tcp)[address.port];
+	if (attempt_is(attempt, "bind")) {
 		*use |= PORT_BOUND;
-	else if (attempt->socket_type != SOCK_DGRAM || !attempt_is(attempt, "connect") ||
-		 !(is_any || is_loopback(address.host)) || address.port == 53)
-		*use |= is_any || is_loopback(address.host) ? PORT_CALLED_NEARBY : PORT_CALLED_AFAR;
+	} else if (nearby && (is_udp ? *use & PORT_BOUND : call->served_within)) {
+		*use |= PORT_CALLED_WITHIN;
+		observer->calls_itself |= !is_udp;
+	} else if (!is_udp || !nearby || address.port == DNS_PORT || !attempt_is(attempt, "connect")) {
+		/* getaddrinfo() connects UDP sockets only to sort its answers, and sends nothing. */
+		*use |= PORT_CALLED_OUTSIDE;
+	}
 }
 
 /* The innermost folder that holds both names, unless they share their folder. */
@@ -110,7 +113,8 @@ static void observe_call(struct observer *observer, const struct task *task,
 	if (allowance_is_guarded(attempt))
 		strlist_add_once(&observer->guarded_calls, attempt->call);
 	if (attempt->address_len)
-		observe_address(observer, attempt);
+		observe_address(observer, call);
+	observer->listens |= text_equal(attempt->call, "listen");
 	if (task->shape->effect == EFFECT_RENAME || task->shape->effect == EFFECT_LINK)
 		observe_crossing(observer, call);
 }
@@ -120,20 +124,16 @@ static void observe(void *context, const struct trace_event *event)
 	struct observer *observer = context;
 
 	if (event->kind == EVENT_SYSCALL &&
-	    (!event->call->attempt.errnum || event->call->attempt.errnum == EINPROGRESS))
+	    (event->call->outcome <= OUTCOME_OK || event->call->attempt.errnum == EINPROGRESS))
 		observe_call(observer, event->task, event->call);
 	if (observer->request->receive)
 		observer->request->receive(observer->request->context, event);
 }
 
 /* Whether the sandbox's own loopback would not do for the port. */
-static bool leaves_the_run(uint8_t use, int port, bool is_tcp)
+static bool leaves_the_run(uint8_t use, int port)
 {
-	bool serves = use & (is_tcp ? PORT_LISTENING : PORT_BOUND) && (is_tcp || port);
-
-	if (use & PORT_CALLED_AFAR)
-		return true;
-	return use & PORT_CALLED_NEARBY ? !serves : serves;
+	return use & PORT_CALLED_OUTSIDE || (port && use == PORT_BOUND);
 }
 
 static size_t count_ports(const uint8_t *ports, uint8_t uses)
@@ -160,20 +160,20 @@ static void draft_ports(struct draft *draft, const uint8_t *ports, uint8_t uses,
 
 static void draft_network(const struct observer *observer, struct draft *draft)
 {
-	const uint8_t called = PORT_CALLED_NEARBY | PORT_CALLED_AFAR;
+	const uint8_t called = PORT_CALLED_WITHIN | PORT_CALLED_OUTSIDE;
 	auto_free char *why = NULL;
 	bool calls_a_chosen_port = false;
 
 	for (int port = 0; port < PORTS; port++) {
-		uint8_t tcp = observer->tcp[port];
-
-		if (!why && leaves_the_run(tcp, port, true))
+		if (!why && leaves_the_run(observer->tcp[port], port))
 			why = xasprintf("used TCP port %d", port);
-		calls_a_chosen_port |= tcp & called && tcp & PORT_LISTENING && !(tcp & PORT_BOUND);
+		calls_a_chosen_port |= observer->tcp[port] == PORT_CALLED_WITHIN;
 	}
 	for (int port = 0; port < PORTS && !why; port++)
-		if (leaves_the_run(observer->udp[port], port, false))
+		if (leaves_the_run(observer->udp[port], port))
 			why = xasprintf("used UDP port %d", port);
+	if (!why && observer->tcp[0] & PORT_BOUND && observer->listens && !observer->calls_itself)
+		why = xstrdup("listened on a port that the kernel chose");
 	if (observer->abstract_socket)
 		draft_note(draft,
 			   "The abstract socket %s is out of reach, unless the run serves it.",

@@ -238,7 +238,7 @@ static void survey_rows(struct survey *survey)
 	auto_free struct ledger_row *rows = ledger_rows(survey->ledger);
 
 	for (const struct ledger_row *row = rows; row < rows + survey->ledger->count; row++) {
-		if (row->inherited || (row->errnum && row->errnum != EEXIST))
+		if (row->inherited || (row->outcome > OUTCOME_OK && row->errnum != EEXIST))
 			continue;
 		if (row->resolved)
 			survey_row(survey, row);

@@ -127,3 +127,9 @@ def test_32_bit_calls(backend, scratch):
     calls = Trace(backend, "--", *workload("calls-32")).calls(bits=32)
     assert [(call["call"], call["path"] or call["address"]) for call in calls] == \
         [("unlink", f"{scratch}/victim"), ("bind", "127.0.0.1"), ("mkdir", f"{scratch}/made-32")]
+
+
+def test_a_call_that_a_filter_kills_has_no_result():
+    trace = Trace("ptrace", "--", "prlimit", "--core=0", "wall", "--kill", "chroot", "--", "chroot", ".")
+    [call] = trace.calls(call="chroot")
+    assert trace.summary["signal"] == "SIGSYS" and call["result"] is None and call["outcome"] != "ok"
