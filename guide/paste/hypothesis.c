@@ -341,7 +341,7 @@ static bool holds_call(const struct paste *paste, const char *call)
 void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_t index)
 {
 	AUTO(reading_free) struct reading reading = { .paste = paste };
-	bool first = !paste->count;
+
 	char call[32] = "";
 
 	reading_begin(&reading, lines->items[index]);
@@ -363,7 +363,7 @@ void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_
 			apply_wordless(&reading, false);
 		add_bare(&reading, "", true);
 	}
-	if (!first || !paste->count)
+	if (paste->line || !paste->count)
 		return;
 	paste->program = take_ptr(&reading.program);
 	paste->call_named = named && reading.stated && paste->grounded &&

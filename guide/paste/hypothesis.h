@@ -13,6 +13,6 @@ bool rule_is_said(const struct rule *rule, const char *line, const char *lower);
 
 /* Takes over the attempt, and adds it unless it is there already. Guesses go after the others. */
 void hypothesis_add(struct paste *paste, struct attempt *attempt, bool guess);
-/* Adds the hypotheses for the line at `index`; its neighbours fill in what it leaves unsaid. The
- * first line that adds any also sets `program` and `call_named`. */
+/* Adds the hypotheses for the line at `index`; its neighbours fill in what it leaves unsaid. While
+ * `paste->line` is unset, it also sets `program` and `call_named`. */
 void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_t index);

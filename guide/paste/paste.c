@@ -179,7 +179,7 @@ static void read_suspect(const struct strlist *lines, struct suspect suspect, st
 	if (!out->line && record_entry(line)) {
 		record_read(line, out);
 	} else if (strace_is_failure(line) && strace_read_failure(lines, suspect.index, &attempt)) {
-		out->call_named |= !out->count;
+		out->call_named |= !out->line;
 		hypothesis_add(out, &attempt, false);
 	} else if (!suspect.rule || suspect.rule->implies.count) {
 		hypothesis_add_line(out, lines, suspect.index);

@@ -121,7 +121,8 @@ static bool holds_first_literal(const char *pattern, const char *lower)
 {
 	if (*pattern == '<' && strchr(pattern, '>'))
 		pattern = strchr(pattern, '>') + 1;
-	return memmem(lower, strlen(lower), pattern, strcspn(pattern, "<*"));
+	return strchr(lower, *pattern) &&
+	       memmem(lower, strlen(lower), pattern, strcspn(pattern, "<*"));
 }
 
 bool pattern_match(const char *pattern, const char *line, const char *lower, struct slots *out)

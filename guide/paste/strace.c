@@ -214,7 +214,7 @@ const char *strace_read_call(const char *text, struct attempt *out)
 
 	const char *end = split_arguments(text + len + 1, &arguments);
 
-	if (!end++)
+	if (!end)
 		return NULL;
 	text_copy(out->call, len + 1, text);
 	read_arguments(&arguments, out);
@@ -227,7 +227,7 @@ const char *strace_read_call(const char *text, struct attempt *out)
 		text_copy(name, len < sizeof(name) ? len + 1 : sizeof(name), result);
 		out->errnum = errno_from_name(name);
 	}
-	return end;
+	return end + 1;
 }
 
 bool strace_is_line(const char *line)

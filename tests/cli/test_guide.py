@@ -26,7 +26,8 @@ def test_every_link_in_the_generated_guide_has_a_heading():
 def test_the_causes_are_the_entries_that_have_a_discriminator():
     with open(ROOT / "tests/cases/causes.tsv") as table:
         causes = {row["id"]: row["plane"] for row in csv.DictReader(table, delimiter="\t")}
-    measured = {entry["discriminator"]: entry["plane"] for entry in entries().values() if entry["discriminator"]}
+    measured = {entry["discriminator"]: entry["plane"] for entry in entries().values()
+                if entry["discriminator"]}
     assert measured == causes
 
 
@@ -77,7 +78,10 @@ def test_no_match_is_status_1_and_stays_text():
     assert entries("zzzzz") == {}
 
 
-@pytest.mark.parametrize("flags, named", [(["--runtime", "dokcer"], "dokcer"), (["--json", "--markdown"], "--json")])
+@pytest.mark.parametrize("flags, named", [
+    (["--runtime", "dokcer"], "dokcer"),
+    (["--json", "--markdown"], "--json"),
+])
 def test_bad_usage_is_one_line(flags, named):
     done = run("heptad", "guide", *flags)
     assert done.returncode == 2 and named in done.stderr and done.stderr.count("\n") == 1

@@ -10,11 +10,6 @@
 #include "guide/action.h"
 #include "guide/template.h"
 
-#define EACH_ENTRY(it)                                                                             \
-	const struct entry *it = entry_at(0);                                                      \
-	it;                                                                                        \
-	it = after(it)
-
 static const struct entry *after(const struct entry *entry)
 {
 	return entry_at(entry - entry_at(0) + 1);
@@ -42,7 +37,7 @@ TEST(every_file_parses)
 
 TEST(no_id_dangles)
 {
-	for (EACH_ENTRY(entry)) {
+	for (const struct entry *entry = entry_at(0); entry; entry = after(entry)) {
 		for (size_t i = 0; i < entry->rivals.count; i++) {
 			const struct entry *rival = entry_find(entry->rivals.items[i]);
 
@@ -54,7 +49,7 @@ TEST(no_id_dangles)
 
 TEST(errnos_are_names)
 {
-	for (EACH_ENTRY(entry)) {
+	for (const struct entry *entry = entry_at(0); entry; entry = after(entry)) {
 		auto_strlist struct strlist names = { 0 };
 
 		strlist_split(&names, entry->errnos, " ");
@@ -66,14 +61,14 @@ TEST(errnos_are_names)
 
 TEST(every_entry_can_be_reached)
 {
-	for (EACH_ENTRY(entry))
+	for (const struct entry *entry = entry_at(0); entry; entry = after(entry))
 		if (!entry->seen.count || (entry->discriminator && !*entry->errnos))
 			fail_msg("%s: no symptom leads here", entry->id);
 }
 
 TEST(any_two_entries_can_be_told_apart)
 {
-	for (EACH_ENTRY(a))
+	for (const struct entry *a = entry_at(0); a; a = after(a))
 		for (const struct entry *b = after(a); b; b = after(b))
 			if (text_equal(a->discriminator, b->discriminator) ||
 			    text_equal(a->question, b->question) || text_equal(a->label, b->label))
@@ -101,7 +96,7 @@ static void check_fix(const char *id, const struct fix *fix)
 
 TEST(templates_are_sound)
 {
-	for (EACH_ENTRY(entry)) {
+	for (const struct entry *entry = entry_at(0); entry; entry = after(entry)) {
 		assert_int_equal(template_check(entry->title, NULL), 0);
 		for (size_t i = 0; i < entry->fix_count; i++)
 			check_fix(entry->id, &entry->fixes[i]);
@@ -124,7 +119,7 @@ static void check_actions(const struct entry *entry, const struct details *detai
 
 TEST(every_cause_has_an_action)
 {
-	for (EACH_ENTRY(entry)) {
+	for (const struct entry *entry = entry_at(0); entry; entry = after(entry)) {
 		auto_strlist struct strlist values = { 0 };
 
 		check_actions(entry, &(struct details){ 0 });
