@@ -171,6 +171,7 @@ bool clues_may_be_file(const char *word)
 	       !text_among(lower, others) && !text_ends(word, "Error") &&
 	       !text_ends(word, "Exception") &&
 	       !(isupper((unsigned char)*word) && errno_from_name(word)) &&
+	       (word[strspn(word, CAPITALS "_")] || !strchr(word, '_')) &&
 	       arch_call_number(ARCH_NATIVE, word) < 0;
 }
 
@@ -240,7 +241,8 @@ static size_t read_word(const char *line, const char *at, struct outcome outcome
 
 	if (!quoted && !at[len] && len > 2 && word[len - 1] == '.' && word[len - 2] != '.')
 		word[len - 1] = '\0';
-	if (is_position(line, at, len) || is_address(word) || strstr(word, "://"))
+	if (is_position(line, at, len) || is_address(word) || strstr(word, "://") ||
+	    text_starts(word, "standard "))
 		return len;
 	/* Rust puts code, not only paths, between backquotes. */
 	if (looks_like_path(word) || (quoted && at[len - 1] != '`') ||

@@ -96,6 +96,13 @@ static void add_slot(struct strbuf *out, enum slot slot, const char *value)
 	strbuf_puts(out, "\"");
 }
 
+/* An empty name and the wildcard address stand for "any", so they assume nothing. */
+static bool is_assumption(enum slot slot, const char *value)
+{
+	return (slot == SLOT_PATH || slot == SLOT_HOST) && !text_starts(value, "\"\"") &&
+	       !text_starts(value, "\"0.0.0.0\"");
+}
+
 /* Replaces each $slot?default. Sets `*guess` if a path or a host had to be assumed. */
 static char *fill_try(const char *text, const struct slots *slots, bool *guess)
 {
@@ -118,9 +125,7 @@ static char *fill_try(const char *text, const struct slots *slots, bool *guess)
 			strbuf_add(&out, text + 1, default_len - 1);
 		else
 			strbuf_puts(&out, "NULL");
-		*guess |= !slots->of[slot] && default_len &&
-			  (slot == SLOT_PATH || slot == SLOT_HOST) &&
-			  !text_starts(text, "?\"0.0.0.0\"");
+		*guess |= !slots->of[slot] && default_len && is_assumption(slot, text + 1);
 		text += default_len;
 	}
 	return strbuf_take(&out);

@@ -87,6 +87,17 @@ static const struct rule *telling_rule(const char *line, const char *lower)
 	return rule;
 }
 
+/* A warning, or one property of an error object that Node prints below its message. */
+static bool is_aside(const char *line, const char *lower)
+{
+	static const char *const marks[] = { "warning", "warn", "ignor*", "code: '", "syscall: '" };
+
+	for (size_t i = 0; i < ARRAY_LEN(marks); i++)
+		if (pattern_match(marks[i], line, lower, NULL))
+			return !strchr(marks[i], ':') || text_starts(lower, marks[i]);
+	return false;
+}
+
 static enum weight weigh_message(const char *line, const char *lower, struct outcome outcome,
 				 const struct rule **meant)
 {
@@ -101,8 +112,7 @@ static enum weight weigh_message(const char *line, const char *lower, struct out
 	}
 	if (!stated && !rule)
 		return WEIGHT_NONE;
-	if (pattern_match("warning", line, lower, NULL) ||
-	    pattern_match("warn", line, lower, NULL) || pattern_match("ignor*", line, lower, NULL))
+	if (is_aside(line, lower))
 		return WEIGHT_ASIDE;
 	if (!stated)
 		return WEIGHT_PHRASE;
