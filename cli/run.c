@@ -1,27 +1,76 @@
 // SPDX-License-Identifier: 0BSD
 /* heptad run: launches a workload under an intent. */
 #include "cli/intent_flags.h"
+#include "cli/plan_text.h"
 #include "cli/print.h"
 #include "routes/launch/launch.h"
+#include "routes/launch/report.h"
+
+/* The launch did not wait for a plan, so only now are the other routes asked. */
+static void explain_refusal(const struct intent *intent, const char *refusal, json_t *report)
+{
+	AUTO(plan_free) struct plan plan = { 0 };
+
+	print_line(stderr, INK_PLAIN, "heptad: %s", refusal);
+	if (plan_make(intent, &plan, NULL) < 0 || plan.route)
+		return;
+	print_blank(stderr);
+	plan_print_refusal(stderr, &plan);
+	if (report)
+		json_put(report, "plan", plan_to_json(&plan));
+}
 
 static int run(const struct arguments *args, struct error *err)
 {
 	auto_intent struct intent intent = INTENT_DEFAULT;
-	struct launch_request request = { .intent = &intent, .argv = args->workload.items };
+	AUTO(report_file_close) struct report_file file = REPORT_FILE_NONE;
+	const char *report_path = arguments_get(args, "report");
+	struct launch_request request = { .intent = &intent,
+					  .argv = args->workload.items,
+					  .streams = (const int[]){ 0, args->json ? 2 : 1, 2 } };
 	struct launch_result result;
+	struct error refusal;
 
-	if (intent_from_flags(args, &intent, err) < 0 || launch_run(&request, &result, err) < 0)
+	if (!request.argv)
+		return error_set(err, 0, "there is no command to run (try: heptad run -- sh)");
+	if (intent_from_flags(args, &intent, err) < 0 ||
+	    (report_path && report_file_open(report_path, &file, err) < 0))
 		return -1;
-	if (*result.message)
+
+	bool refused = launch_run(&request, &result, &refusal) < 0;
+	auto_json json_t *report =
+		report_path || args->json
+			? launch_report(&request, &result, refused ? refusal.text : NULL)
+			: NULL;
+	if (refused)
+		explain_refusal(&intent, refusal.text, report);
+	else if (*result.message)
 		print_line(stderr, INK_PLAIN, "heptad: %s", result.message);
-	return result.exit_code;
+	if (args->json)
+		print_json(json_incref(report));
+	if (report_path && report_file_write(&file, report, err) < 0)
+		return -1;
+	return refused ? EXIT_REFUSED : result.exit_code;
 }
 
 const struct command run_command = {
 	.name = "run",
-	.summary = "Run a command in a sandbox that gives what you ask for",
-	.usage = "[INTENT] -- COMMAND...",
-	.about = "",
+	.summary = "Run a command in a sandbox that gives all you ask for, or refuse",
+	.usage = "[--intent FILE] [FLAGS] -- COMMAND...",
+	.about =
+		"With no flags the command gets new namespaces, the system folders read-only, a "
+		"private /tmp and HOME, loopback and no other network, no capabilities, a clean "
+		"environment, a seccomp allow-list and Landlock. The flags have the same names as "
+		"the keys of an intent file, and win over it. If any control cannot be applied the "
+		"command never starts, and the status is 125; otherwise it is the command's own.",
+	.example = "heptad run -- sh\n"
+		   "heptad run --rw . -- make\n"
+		   "heptad run --intent agent --env API_TOKEN -- ./agent",
+	.flags =
+		(const struct flag[]){
+			{ "report", "FILE",
+			  "Save the intent, route, epoch, status and any limit that fired" },
+			{ 0 } },
 	.shared_flag = intent_flag,
 	.runs_workload = true,
 	.run = run,

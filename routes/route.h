@@ -23,7 +23,7 @@ enum fit {
 	FIT_UNKNOWN,
 	FIT_UNAVAILABLE, /* this host, or this intent, is more than it can serve */
 	FIT_TOO_WEAK,
-	FIT_ON_REQUEST, /* it would serve, but a different kernel is never chosen unasked */
+	FIT_ON_REQUEST, /* it would serve, but another kind of boundary is never chosen unasked */
 	FIT_YES,
 };
 

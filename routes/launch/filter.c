@@ -5,8 +5,33 @@
 #include <linux/seccomp.h>
 #include <sys/syscall.h>
 
+#include "base/alloc.h"
+
+/* scripts/precompile-filters.c writes these. A length of 0 ends them. */
+static const struct precompiled {
+	unsigned options;
+	size_t length;
+	const struct sock_filter *code;
+} precompiled[] = {
+#ifdef PRECOMPILED
+#include PRECOMPILED
+#endif
+	{ 0 },
+};
+
 int filter_for(const struct call_policy *policy, struct filter *out, struct error *err)
 {
+	bool edited = (policy->allowed && policy->allowed->count) ||
+		      (policy->denied && policy->denied->count);
+
+	for (const struct precompiled *usual = precompiled; usual->length && !edited; usual++) {
+		if (usual->options == policy->options) {
+			*out = (struct filter){ xmemdup(usual->code,
+							usual->length * sizeof(*usual->code)),
+						usual->length };
+			return 0;
+		}
+	}
 	return filter_compile(policy, out, err);
 }
 

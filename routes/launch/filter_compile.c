@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: 0BSD
-/* Compiles a call policy into one program of three parts, each passing on to the next:
+/* Compiles a call policy into one program of four parts, each passing on to the next:
  *
  *	recent calls	which libseccomp cannot name, and whose numbers are the same everywhere
- *	refusals	whole calls, and arguments of guarded ones
+ *	denials		whole calls
+ *	guards		arguments of the calls that are allowed in part
  *	allow-list	whatever is not on it gets ENOSYS
  *
- * The last two are separate because libseccomp cannot say "allow this call, except when". */
+ * The last three are separate because libseccomp cannot say "allow this call, except when", nor give
+ * 32-bit socketcall two answers. */
 #include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -38,8 +40,8 @@ static const struct guard {
 	{ "socketpair", CALLS_NO_SOCKETS, 1, SOCKET_TYPE_MASK, SOCK_DGRAM, EPERM },
 	{ "socketpair", CALLS_NO_SOCKETS, 1, SOCKET_TYPE_MASK, SOCK_RAW, EPERM },
 	/* These reach a TCP port without Landlock's check. */
-	{ "socket", CALLS_PLAIN_TCP, 2, UINT32_MAX, PROTOCOL_MPTCP, EPROTONOSUPPORT },
-	{ "socket", CALLS_PLAIN_TCP, 2, UINT32_MAX, PROTOCOL_SMC, EPROTONOSUPPORT },
+	{ "socket", CALLS_PLAIN_TCP, 2, UINT32_MAX, PROTOCOL_MPTCP, EAFNOSUPPORT },
+	{ "socket", CALLS_PLAIN_TCP, 2, UINT32_MAX, PROTOCOL_SMC, EAFNOSUPPORT },
 	{ "sendmsg", CALLS_PLAIN_TCP, 2, MSG_FASTOPEN, MSG_FASTOPEN, EOPNOTSUPP },
 	{ "sendto sendmmsg", CALLS_PLAIN_TCP, 3, MSG_FASTOPEN, MSG_FASTOPEN, EOPNOTSUPP },
 	/* A setuid program left in root's folder would be root for whoever ran it. */
@@ -54,7 +56,7 @@ static const struct guard {
 struct compiler {
 	const struct call_policy *policy;
 	struct strbuf recent;
-	scmp_filter_ctx refusals, allow_list;
+	scmp_filter_ctx denials, guards, allow_list;
 	int failure; /* the first negative errno from libseccomp */
 };
 
@@ -66,7 +68,7 @@ static void note(struct compiler *compiler, int result)
 
 static void refuse_when(struct compiler *compiler, int call, int errnum, struct scmp_arg_cmp when)
 {
-	note(compiler, seccomp_rule_add(compiler->refusals, SCMP_ACT_ERRNO(errnum), call, 1, when));
+	note(compiler, seccomp_rule_add(compiler->guards, SCMP_ACT_ERRNO(errnum), call, 1, when));
 }
 
 /* Other families, such as vsock, ignore network namespaces or load modules. */
@@ -117,7 +119,7 @@ static void add_call(struct compiler *compiler, const char *name)
 	}
 	if (verdict == CALL_DENIED)
 		note(compiler,
-		     seccomp_rule_add(compiler->refusals, SCMP_ACT_ERRNO(EPERM), call, 0));
+		     seccomp_rule_add(compiler->denials, SCMP_ACT_ERRNO(EPERM), call, 0));
 	else
 		note(compiler, seccomp_rule_add(compiler->allow_list, SCMP_ACT_ALLOW, call, 0));
 	if (verdict == CALL_GUARDED)
@@ -162,28 +164,37 @@ static void export(struct compiler *compiler, scmp_filter_ctx context, struct st
 	seccomp_release(context);
 }
 
+/* The same, but where that program would allow, it goes on to the next. */
+static void export_passing(struct compiler *compiler, scmp_filter_ctx context, struct strbuf *out)
+{
+	size_t start = out->len / sizeof(struct sock_filter);
+
+	export(compiler, context, out);
+	struct sock_filter *code = (struct sock_filter *)out->data;
+	for (size_t i = start, end = out->len / sizeof(*code); i < end; i++)
+		if (code[i].code == (BPF_RET | BPF_K) && code[i].k == SCMP_ACT_ALLOW)
+			code[i] = (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA, end - i - 1);
+}
+
 int filter_compile(const struct call_policy *policy, struct filter *out, struct error *err)
 {
 	const struct sock_filter load_number = BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
 	struct compiler compiler = { .policy = policy };
 
 	strbuf_add(&compiler.recent, &load_number, sizeof(load_number));
-	compiler.refusals = begin(&compiler, SCMP_ACT_ALLOW);
+	compiler.denials = begin(&compiler, SCMP_ACT_ALLOW);
+	compiler.guards = begin(&compiler, SCMP_ACT_ALLOW);
 	compiler.allow_list = begin(&compiler, SCMP_ACT_ERRNO(ENOSYS));
 	add_calls(&compiler);
 
 	auto_strbuf struct strbuf program = compiler.recent;
-	size_t start = program.len / sizeof(load_number);
-	export(&compiler, compiler.refusals, &program);
-	size_t end = program.len / sizeof(load_number);
+	export_passing(&compiler, compiler.denials, &program);
+	export_passing(&compiler, compiler.guards, &program);
 	export(&compiler, compiler.allow_list, &program);
 	if (compiler.failure)
 		return error_set(err, -compiler.failure, "cannot compile the seccomp filter");
 
 	*out = (struct filter){ xmemdup(program.data, program.len),
 				program.len / sizeof(load_number) };
-	for (size_t i = start; i < end; i++)
-		if (out->code[i].code == (BPF_RET | BPF_K) && out->code[i].k == SCMP_ACT_ALLOW)
-			out->code[i] = (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA, end - i - 1);
 	return 0;
 }

@@ -60,8 +60,6 @@ int launch_run(const struct launch_request *request, struct launch_result *out, 
 	*out = (struct launch_result){ 0 };
 	if (!request->argv || !request->argv[0])
 		return error_set(err, 0, "there is no command to run");
-	if (!route)
-		return error_set(err, 0, "this build has no route for that isolation");
 	if (fill_closed_streams(err) < 0 || intent_resolve(request->intent, &intent, err) < 0)
 		return -1;
 	launch_vet(&intent, &refusal);

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: 0BSD
+/* Selection: asks every route about an intent, and picks one or lists what would have to change. */
+#include "routes/plan.h"
+
+#include "base/alloc.h"
+#include "base/strbuf.h"
+#include "base/text.h"
+#include "routes/causes.h"
+#include "routes/launch/launch.h"
+
+static const char mount_cost[] =
+	"allow-mount: Landlock is off, since it forbids mounting, and the filter lets the mount "
+	"calls through. The workload is uid 0 with CAP_SYS_ADMIN in its own namespaces, and reaches "
+	"the kernel's filesystem code. The mounts that heptad made stay locked.";
+
+static void add_waiver_costs(uint32_t waived, struct strlist *out)
+{
+	for (enum control control = 0; control < CONTROL_COUNT; control++)
+		if (waived & (1U << control))
+			strlist_addf(out, "%s: %s", control_name(control), control_cost(control));
+}
+
+static void change_isolation(struct intent *intent, enum isolation isolation)
+{
+	if (intent->isolation == isolation)
+		return;
+	intent_set(intent, "isolation", isolation_name(isolation), "alternative", NULL);
+	if (isolation != ISOLATION_GUEST_KERNEL)
+		intent_unset(intent, "kernel");
+}
+
+void alternative_apply(const struct alternative *alternative, struct intent *intent)
+{
+	change_isolation(intent, alternative->route->isolation);
+	for (size_t i = 0; i < alternative->waivers.count; i++)
+		intent_set(intent, "waive", alternative->waivers.items[i], "alternative", NULL);
+}
+
+/* How the route would fare if its isolation were the one asked for. */
+static void assess(const struct route *route, const struct intent *asked,
+		   const struct probe_report *facts, struct assessment *out)
+{
+	auto_intent struct intent intent = INTENT_DEFAULT;
+
+	intent_copy(asked, &intent);
+	change_isolation(&intent, route->isolation);
+	out->route = route;
+	launch_vet(&intent, out);
+	route->assess(&intent, out);
+	for (size_t i = 0; i < out->obstacle_count; i++)
+		causes_explain(facts, &out->obstacles[i]);
+	out->fit = out->obstacle_count ? FIT_UNAVAILABLE : FIT_YES;
+}
+
+/* Offers the route if waivers alone would get past all of its obstacles. */
+static void offer(struct plan *plan, const struct assessment *assessment,
+		  const struct intent *asked)
+{
+	const struct route *route = assessment->route;
+	auto_intent struct intent changed = INTENT_DEFAULT;
+	struct strbuf flags = { 0 };
+
+	for (size_t i = 0; i < assessment->obstacle_count; i++)
+		if (!assessment->obstacles[i].waiver)
+			return;
+
+	struct alternative *alternative = ARRAY_PUSH(plan->alternatives, plan->alternative_count);
+	alternative->route = route;
+	for (size_t i = 0; i < assessment->obstacle_count; i++)
+		strlist_add_once(&alternative->waivers, assessment->obstacles[i].waiver);
+	if (route->isolation != asked->isolation) {
+		strbuf_printf(&flags, "--isolation %s", isolation_name(route->isolation));
+		strlist_addf(&alternative->loses, "%s does not stop: %s", route->name,
+			     route->does_not_stop);
+	}
+	for (size_t i = 0; i < alternative->waivers.count; i++)
+		strbuf_printf(&flags, "%s--waive %s", flags.len ? " " : "",
+			      alternative->waivers.items[i]);
+	alternative->flags = strbuf_take(&flags);
+	alternative_apply(alternative, &changed);
+	add_waiver_costs(changed.waived & ~asked->waived, &alternative->loses);
+}
+
+/* Those that give up nothing come first, then waivers, then a weaker boundary. No isolation at all
+ * is never an alternative to some. */
+static void offer_all(struct plan *plan, const struct intent *intent,
+		      const struct probe_report *facts)
+{
+	for (int waivers = 0; waivers <= 1; waivers++)
+		for (enum isolation level = plan->isolation; level < ISOLATION_COUNT; level++)
+			if (!!plan->routes[level].obstacle_count == waivers)
+				offer(plan, &plan->routes[level], intent);
+	for (int level = (int)plan->isolation - 1; level > ISOLATION_NONE; level--) {
+		AUTO(assessment_free) struct assessment weaker = { 0 };
+
+		assess(route_for(level), intent, facts, &weaker);
+		offer(plan, &weaker, intent);
+	}
+}
+
+static void refuse(struct assessment *assessment, enum fit fit, const struct plan *plan)
+{
+	const char *gives = isolation_name(assessment->route->isolation);
+	auto_free char *asked = xasprintf("isolation %s", isolation_name(plan->isolation));
+	auto_free char *detail = xasprintf(
+		fit == FIT_TOO_WEAK ? "this route's isolation is %s"
+				    : "this route would serve, but only --isolation %s chooses it",
+		gives);
+
+	assessment->fit = fit;
+	assessment_refuse(assessment, &(struct obstacle){ .asked = asked, .detail = detail });
+}
+
+int plan_make(const struct intent *asked, struct plan *out, struct error *err)
+{
+	auto_intent struct intent intent = INTENT_DEFAULT;
+	auto_probe_report struct probe_report facts = { 0 };
+
+	*out = (struct plan){ .isolation = asked->isolation };
+	if (intent_resolve(asked, &intent, err) < 0)
+		return -1;
+	causes_gather(&facts);
+	for (enum isolation level = 0; level < ISOLATION_COUNT; level++) {
+		out->routes[level].route = route_for(level);
+		if (level < out->isolation)
+			refuse(&out->routes[level], FIT_TOO_WEAK, out);
+		else
+			assess(route_for(level), &intent, &facts, &out->routes[level]);
+	}
+	add_waiver_costs(intent.waived, &out->costs);
+	if (intent.allow_mount && intent.isolation == ISOLATION_SHARED_KERNEL)
+		strlist_add(&out->costs, mount_cost);
+	if (out->routes[out->isolation].fit == FIT_YES) {
+		out->route = route_for(out->isolation);
+		return 0;
+	}
+	offer_all(out, &intent, &facts);
+	for (enum isolation level = out->isolation; level < ISOLATION_COUNT; level++)
+		if (out->routes[level].fit == FIT_YES)
+			refuse(&out->routes[level], FIT_ON_REQUEST, out);
+	return 0;
+}
+
+const char *plan_standing(const struct plan *plan, const struct assessment *assessment)
+{
+	static const char *const names[] = { "unknown", "unavailable", "too weak", "on request",
+					     "fits" };
+
+	return plan->route && plan->route == assessment->route ? "recommended"
+							       : names[assessment->fit];
+}
+
+void plan_free(struct plan *plan)
+{
+	for (size_t i = 0; i < ISOLATION_COUNT; i++)
+		assessment_free(&plan->routes[i]);
+	for (size_t i = 0; i < plan->alternative_count; i++) {
+		strlist_free(&plan->alternatives[i].waivers);
+		strlist_free(&plan->alternatives[i].loses);
+		free(plan->alternatives[i].flags);
+	}
+	free(plan->alternatives);
+	strlist_free(&plan->costs);
+	*plan = (struct plan){ 0 };
+}
