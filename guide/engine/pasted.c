@@ -103,7 +103,7 @@ static void add_nearest(const char *text, struct diagnosis *out)
 		strlist_add(&out->nearest, ids.items[i]);
 }
 
-static void conclude_without_wall(const struct pasted_request *request,
+static void conclude_without_wall(const struct pasted_request *request, const struct paste *paste,
 				  const struct attempt *attempt, struct diagnosis *out)
 {
 	const char *name =
@@ -123,6 +123,10 @@ static void conclude_without_wall(const struct pasted_request *request,
 			      recognised ? STANDING_POSSIBLE : STANDING_LIKELY, "%s",
 			      recognised ? "no wall that gives this error is in sight"
 					 : "its error output names no refusal by the kernel");
+	else if (text_equal(paste->entry_id, judge_innocent()->id))
+		judge_declare(
+			out, judge_innocent(), STANDING_LIKELY,
+			"the text is a program's own complaint, and names no refusal by the kernel");
 	else if (attempt->call[0])
 		judge_declare(
 			out, judge_innocent(), STANDING_POSSIBLE,
@@ -163,9 +167,10 @@ int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out,
 		add_pointed(&paste, out);
 	else
 		judge(&inquiry, agreed ? STANDING_PROVEN : STANDING_LIKELY, out);
-	if (!paste.recorded && !judge_has(out, STANDING_LIKELY))
+	if (!paste.recorded && !judge_has(out, STANDING_LIKELY) &&
+	    !text_equal(paste.entry_id, judge_innocent()->id))
 		add_pointed(&paste, out);
 	if (!judge_has(out, STANDING_LIKELY))
-		conclude_without_wall(request, attempt, out);
+		conclude_without_wall(request, &paste, attempt, out);
 	return 0;
 }

@@ -39,16 +39,21 @@ static const char *find_errno(const char *text, int errnum)
 	return found || !errnum ? found : strstr(text, errno_name(errnum));
 }
 
-static bool quotes(const char *text, const char *path)
+static bool has_word(const char *text, const char *name)
 {
-	const char *slash = path ? strrchr(path, '/') : NULL,
-		   *name = slash && slash[1] ? slash + 1 : path;
 
 	for (const char *at = text; name && *name && (at = strstr(at, name)); at++)
 		if ((at == text || strchr(" \t\n/'\"`=:([\x98", at[-1])) &&
 		    strchr(" \t\n/'\":,.)]\xe2", at[strlen(name)]))
 			return true;
 	return false;
+}
+
+static bool quotes(const char *text, const char *path)
+{
+	const char *slash = path ? strrchr(path, '/') : NULL;
+
+	return has_word(text, slash && slash[1] ? slash + 1 : path);
 }
 
 static bool is_quoted(const struct incident *incident)
@@ -62,8 +67,13 @@ static bool is_quoted(const struct incident *incident)
 
 bool relevance_is_named(const struct incident *incident)
 {
-	return find_errno(strbuf_text(&incident->echo), incident->inquiry.scene.attempt.errnum) &&
-	       (!incident->overtaken || is_quoted(incident));
+	const struct attempt *attempt = &incident->inquiry.scene.attempt;
+	const char *echo = strbuf_text(&incident->echo);
+
+	/* The words belong to the latest failure that they fit, unless they spell this one's path.
+	 */
+	return find_errno(echo, attempt->errnum) &&
+	       (!incident->overtaken || has_word(echo, attempt->path));
 }
 
 /* Whether the complaint is about this kind of thing, in whatever words. */
@@ -85,11 +95,18 @@ static bool is_on_topic(const struct incident *incident)
 	const struct scene *scene = &incident->inquiry.scene;
 	const char *echo = strbuf_text(&incident->echo),
 		   *words = scene_is(scene, "socket") ? network : by_effect[scene->effect];
+
+	return is_quoted(incident) || (words && says(echo, words)) ||
+	       (scene->effect == EFFECT_OTHER && has_word(echo, scene->attempt.call));
+}
+
+/* Whether the complaint at least sounds like this errno. */
+static bool sounds_refused(const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *echo = strbuf_text(&incident->echo);
 	int errnum = scene->attempt.errnum;
 
-	if (is_quoted(incident) || (words && says(echo, words)) ||
-	    (scene->effect == EFFECT_OTHER && quotes(echo, scene->attempt.call)))
-		return true;
 	if (observer_is_upkeep(scene->attempt.path))
 		return false;
 	if (errnum == EPERM || errnum == EACCES)
@@ -176,9 +193,10 @@ static enum standing own_link(const struct history *history, const struct incide
 		return is_quoted(incident) && !is_probing(incident) ? STANDING_POSSIBLE
 								    : STANDING_RULED_OUT;
 	if (is_on_topic(incident))
-		return incident->distance <= NEARBY_CALLS || !is_probing(incident)
-			       ? STANDING_PROVEN
-			       : STANDING_LIKELY;
+		return incident->distance <= NEARBY_CALLS || is_quoted(incident) ? STANDING_PROVEN
+										 : STANDING_LIKELY;
+	if (sounds_refused(incident))
+		return STANDING_LIKELY;
 	if (is_probing(incident))
 		return STANDING_RULED_OUT;
 	if (incident->distance <= NEARBY_CALLS &&

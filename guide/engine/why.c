@@ -25,8 +25,8 @@ static bool is_explicit(const struct incident *incident)
 	return relevance_is_named(incident) || incident->inquiry.scene.attempt.signo;
 }
 
-/* Of a process's failures that it did not name, only the last can be what it gave up over; and
- * none, if it named another. */
+/* Of the failures before one complaint that it does not name, only the last can be what it is
+ * about; and none, if it names another. */
 static bool is_eclipsed(const struct weighed *all, size_t count, size_t index)
 {
 	const struct incident *own = all[index].incident;
@@ -36,6 +36,7 @@ static bool is_eclipsed(const struct weighed *all, size_t count, size_t index)
 
 		if (i != index && other->process == own->process &&
 		    all[i].link >= STANDING_LIKELY && !other->latent &&
+		    other->echo.len == own->echo.len &&
 		    (relevance_is_named(other) ||
 		     (all[i].walled && (other->inquiry.scene.attempt.signo ||
 					(i > index && all[i].link >= all[index].link)))))

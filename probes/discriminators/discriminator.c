@@ -14,7 +14,7 @@ const struct discriminator *discriminator_at(size_t index)
 		file_discriminators,	 mount_discriminators,	    landlock_discriminators,
 		lsm_discriminators,	 network_discriminators,    device_discriminators,
 		rlimit_discriminators,	 resource_discriminators,   sysctl_discriminators,
-		ptrace_discriminators,
+		ptrace_discriminators,	 ordinary_discriminators,
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(tables); i++)

@@ -39,7 +39,7 @@ extern const struct discriminator identity_discriminators[], capability_discrimi
 	syscall_discriminators[], file_discriminators[], mount_discriminators[],
 	landlock_discriminators[], lsm_discriminators[], network_discriminators[],
 	device_discriminators[], rlimit_discriminators[], resource_discriminators[],
-	sysctl_discriminators[], ptrace_discriminators[];
+	sysctl_discriminators[], ptrace_discriminators[], ordinary_discriminators[];
 
 /* These give NULL past the end, and for an unknown name. */
 const struct discriminator *discriminator_at(size_t index);

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/child.h"
 #include "base/text.h"
+#include "probes/history/observer.h"
 #include "probes/trace/tracee.h"
 
 /* Past this many like failures in a row (find, on a forbidden tree), only a sample is looked into.
@@ -145,6 +146,12 @@ static void remove_at(struct history *history, size_t index)
 		(history->incident_count - index) * sizeof(struct incident *));
 }
 
+/* Programs say "permission denied" for either. */
+static bool sounds_alike(int a, int b)
+{
+	return a == b || ((a == EPERM || a == EACCES) && (b == EPERM || b == EACCES));
+}
+
 static bool is_same_kind(const struct attempt *a, const struct attempt *b)
 {
 	return a->errnum == b->errnum && a->signo == b->signo && text_equal(a->call, b->call);
@@ -186,8 +193,8 @@ static unsigned take_over(struct history *history, const struct process *process
 		if (text_equal(old->text, text) && !old->echo.len) {
 			count += old->count;
 			remove_at(history, i);
-		} else if (!old->echo.len &&
-			   (earlier->errnum == attempt->errnum ||
+		} else if (!old->echo.len && !observer_is_upkeep(attempt->path) &&
+			   (sounds_alike(earlier->errnum, attempt->errnum) ||
 			    text_equal(earlier->call, attempt->call) ||
 			    (effect != EFFECT_OTHER && effect == old->inquiry.scene.effect))) {
 			old->overtaken = true;
