@@ -25,6 +25,32 @@ CTRL_C, CTRL_U, CTRL_Z = "\x03", "\x15", "\x1a"
 PATIENCE_S = int(os.environ.get("HEPTAD_PATIENCE", 60))
 
 
+class Screen(pyte.Screen):
+    """pyte 0.8 leaves a line behind when a blank one should move up into its place."""
+
+    def delete_lines(self, count: Optional[int] = None) -> None:
+        for row in range(self.lines):
+            self.buffer.setdefault(row, self.buffer[row])
+        super().delete_lines(count)
+
+
+def stream_for(screen: Screen) -> Callable[[bytes], None]:
+    """pyte also lacks CSI S and CSI T, which scroll the region between the margins."""
+    def scroll(move: Callable[[int], None]) -> Callable[[int], None]:
+        def from_the_top(count: int) -> None:
+            x, y = screen.cursor.x, screen.cursor.y
+            screen.cursor.y = screen.margins.top if screen.margins else 0
+            move(count)
+            screen.cursor.x, screen.cursor.y = x, y
+        return from_the_top
+
+    class Stream(pyte.ByteStream):
+        csi = {**pyte.ByteStream.csi, "S": "scroll_up", "T": "scroll_down"}
+
+    screen.scroll_up, screen.scroll_down = scroll(screen.delete_lines), scroll(screen.insert_lines)
+    return Stream(screen).feed
+
+
 def take_terminal() -> None:
     os.setsid()
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
@@ -35,8 +61,8 @@ class Terminal:
                  **env: Optional[str]) -> None:
         """`env` changes the environment; None removes a variable."""
         self.master, self.slave = os.openpty()
-        self.screen = pyte.Screen(*size)
-        self.stream = pyte.ByteStream(self.screen)
+        self.screen = Screen(*size)
+        self.feed = stream_for(self.screen)
         self.raw = b""
         self.resize(*size)
         self.modes_before = self.modes()
@@ -72,7 +98,7 @@ class Terminal:
             return False
         data = os.read(self.master, 65536)
         self.raw += data
-        self.stream.feed(data)
+        self.feed(data)
         return True
 
     @property

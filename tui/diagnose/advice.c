@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 static const struct column columns[] = {
 	{ "RUNTIME", CUT_NEVER, 0 },
@@ -21,7 +22,10 @@ struct fixes {
 static void describe_action(const struct action *action, const char *label, struct prose *out,
 			    struct strbuf *copy)
 {
-	prose_field(out, INK_BOLD, label, action->text);
+	if (text_among(action->runtime, "any host"))
+		prose_field(out, INK_BOLD, label, action->text);
+	else
+		prose_fieldf(out, INK_BOLD, label, "(%s) %s", action->runtime, action->text);
 	prose_verbatim(out, "", action->snippet);
 	if (action->snippet)
 		strbuf_printf(copy, "\n%s\n", action->snippet);

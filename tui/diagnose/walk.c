@@ -60,7 +60,7 @@ void walk_fill(struct diagnose *diagnose)
 		if (candidate->reply)
 			table_cell(table, INK_PLAIN, "you: %s", replies[candidate->reply]);
 		else if (candidate->standing != STANDING_OPEN)
-			table_cell(table, INK_PLAIN, "heptad");
+			table_cell(table, INK_PLAIN, "observed");
 	}
 	for (size_t i = 0; i < diagnosis->nearest.count; i++) {
 		const struct entry *entry = entry_find(diagnosis->nearest.items[i]);

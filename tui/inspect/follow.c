@@ -32,6 +32,9 @@ static void take_report(struct app *app, struct inspect *inspect, const json_t *
 	}
 	if (!report.process_count || (inspect->report.process_count && !holds_workload(&report)))
 		return;
+	/* Before the supervisor has put its intent on record, or after it has withdrawn it. */
+	if (inspect->argv.count && report.basis != BASIS_LAUNCHED)
+		return;
 	if (!inspect->argv.count) {
 		inspect->start_time = inspect->start_time ?: report.processes[0].start_time;
 		inspect->gone = inspect->start_time != report.processes[0].start_time;
@@ -59,7 +62,9 @@ static int read_tree(const void *state, int channel, struct error *err)
 {
 	const struct inspect *inspect = state;
 	struct inspect_request request = { .pid = inspect->pid,
-					   .intent_file = inspect->intent_file };
+					   .intent_file = inspect->intent_file,
+					   .earlier = inspect->in_full ? NULL : &inspect->report,
+					   .guest_snapshot = inspect->guest };
 
 	if (send_report(&request, channel, err) == 0)
 		return 0;
@@ -120,6 +125,7 @@ static void start_reading(struct app *app, struct inspect *inspect, bool asked)
 		{ "inspecting", false, read_tree, receive, read_ended },
 	};
 
+	inspect->in_full = asked;
 	inspect->began_ms = clock_now_ms();
 	inspect->due_ms = 0;
 	job_start(app, &inspect->reading, &kinds[asked], JOB_SILENT, inspect);
@@ -168,10 +174,16 @@ void follow_process(struct app *app, struct inspect *inspect, pid_t pid)
 	follow_refresh(app, inspect);
 }
 
+/* In the supervisor. */
+struct reporter {
+	int channel;
+	bool heard_guest;
+};
+
 /* The workload waits for this, so even one that lives a millisecond leaves its state. */
 static int at_exec(void *context, pid_t workload, UNUSED struct error *err)
 {
-	int channel = *(int *)context;
+	int channel = ((struct reporter *)context)->channel;
 
 	send_report(&(struct inspect_request){ .pid = workload }, channel, NULL);
 	job_send(channel, json_pack("{s:b}", "started", true));
@@ -180,7 +192,13 @@ static int at_exec(void *context, pid_t workload, UNUSED struct error *err)
 
 static void guest_state(void *context, const json_t *snapshot)
 {
-	job_send(*(int *)context, json_pack("{s:O, s:b}", "guest", snapshot, "started", true));
+	struct reporter *reporter = context;
+	struct inspect_request request = { .pid = getpid(), .guest_snapshot = snapshot };
+
+	if (!reporter->heard_guest)
+		send_report(&request, reporter->channel, NULL);
+	reporter->heard_guest = true;
+	job_send(reporter->channel, json_pack("{s:O}", "guest", snapshot));
 }
 
 static int supervise(const void *state, int channel, struct error *err)
@@ -190,9 +208,12 @@ static int supervise(const void *state, int channel, struct error *err)
 					  .argv = inspect->argv.items,
 					  .at_exec = at_exec,
 					  .guest_state = guest_state,
-					  .context = &channel };
+					  .context = &(struct reporter){ .channel = channel } };
 	struct launch_result result = { 0 };
 
+	/* Another kernel is opaque from its first moment, and has no exec that could be seen. */
+	if (inspect->intent.isolation > ISOLATION_SHARED_KERNEL)
+		job_send(channel, json_pack("{s:b}", "started", true));
 	if (launch_run(&request, &result, err) < 0)
 		return -1;
 	job_send(channel, json_pack("{s:i, s:i, s:I, s:o}", "status", result.exit_code, "signal",
@@ -209,8 +230,9 @@ static void workload_ended(struct app *app, void *state, const char *failure)
 	free(take_ptr(&inspect->failure));
 	inspect->gone = true;
 	if (!inspect->outcome)
-		inspect->outcome =
-			xasprintf("%s%s", inspect->pid ? "" : "It did not start. ", failure ?: "");
+		inspect->outcome = xasprintf(
+			"%s%s",
+			inspect->report.process_count ? "" : "The launch failed: ", failure ?: "");
 	if (app->tab != TAB_INSPECT && !app->confirmed)
 		app_say(app, "%s", inspect->outcome);
 }

@@ -24,16 +24,6 @@ static const struct {
 
 static const struct column tree_columns[] = { { "", CUT_END, 0 }, { "", CUT_NEVER, 0 }, { 0 } };
 
-#define COMPARISON(first, intended, effective)                                                     \
-	{                                                                                          \
-		{ first, CUT_MIDDLE, 0 }, { intended, CUT_MIDDLE, 0 },                             \
-			{ effective, CUT_MIDDLE, 0 }, { "VERDICT", CUT_NEVER, 0 },                 \
-	}
-
-static const struct column beside_intent[5] = COMPARISON("WHAT", "INTENDED", "EFFECTIVE"),
-			   beside_parent[5] = COMPARISON("WHAT", "ITS PARENT", "EFFECTIVE"),
-			   from_guest[5] = COMPARISON("WHAT", "INTENDED", "THE GUEST SAYS");
-
 static void add_summary(struct table *tree, const struct inspect_report *report,
 			const struct inspect_process *process)
 {
@@ -124,6 +114,23 @@ static struct inspect_item as_item(const struct inspect_row *row)
 				      .note = row->note };
 }
 
+/* The titles say what is compared with what, and on whose word. */
+static void set_columns(struct inspect *inspect, struct table *table, const char *first)
+{
+	const struct inspect_process *process = selected_process(inspect);
+	struct column *columns = inspect->columns;
+
+	columns[0] = (struct column){ first, CUT_MIDDLE, 0 };
+	columns[1] =
+		(struct column){ inspect->report.basis == BASIS_PARENT ? "ITS PARENT" : "INTENDED",
+				 CUT_MIDDLE, 0 };
+	columns[2] = (struct column){ process && process->role == ROLE_GUEST ? "THE GUEST SAYS"
+									     : "EFFECTIVE",
+				      CUT_MIDDLE, 0 };
+	columns[3] = (struct column){ "VERDICT", CUT_NEVER, 0 };
+	table->columns = columns;
+}
+
 /* These follow the tree's selection, so they are made again for each frame. */
 static void fill_areas(struct inspect *inspect)
 {
@@ -131,9 +138,7 @@ static void fill_areas(struct inspect *inspect)
 	struct table *areas = &inspect->areas;
 
 	table_clear(areas);
-	areas->columns = process && process->role == ROLE_GUEST	 ? from_guest
-			 : inspect->report.basis == BASIS_PARENT ? beside_parent
-								 : beside_intent;
+	set_columns(inspect, areas, "AREA");
 	for (size_t i = 0; process && i < process->row_count; i++) {
 		struct inspect_item item = as_item(inspect_row_at(&inspect->report, process, i));
 
@@ -305,7 +310,7 @@ static void describe_area(void *state, struct page *out)
 	}
 	page_headline(out, INK_BOLD, "Inspect > %d %.40s > %s", selected_process(inspect)->pid,
 		      selected_process(inspect)->command, area_name(area->area));
-	items->columns = inspect->areas.columns;
+	set_columns(inspect, items, "ITEM");
 	for (size_t i = 0; i < area->item_count; i++)
 		if (!inspect->only_differences || area->items[i].verdict != VERDICT_MATCH)
 			add_comparison(items, i, &area->items[i]);

@@ -20,6 +20,7 @@ struct inspect {
 
 	struct job reading;
 	int64_t began_ms, due_ms; /* of the last reading, and of the next; 0 for none */
+	bool in_full;		  /* this reading stops each process to read its filters again */
 	bool paused, gone;
 	char *failure;
 	struct inspect_report report; /* the last one that held a workload */
@@ -27,6 +28,7 @@ struct inspect {
 
 	bool only_differences;
 	struct table tree, areas, items;
+	struct column columns[TABLE_COLUMNS]; /* of whichever of the last two is in view */
 };
 
 /* follow.c: keeps the report fresh, and keeps the last one. */

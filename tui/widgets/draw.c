@@ -92,7 +92,7 @@ static int kept_tail(const char *shown, int columns, enum cut cut)
 {
 	const char *result = NULL;
 
-	if (cut == CUT_MIDDLE)
+	if (cut == CUT_MIDDLE && strchr(shown, '/'))
 		return columns * 2 / 5;
 	for (const char *at = shown; cut == CUT_CALL && (at = strstr(at, " = ")); at++)
 		result = at;

@@ -16,7 +16,7 @@ struct rect {
 enum cut {
 	CUT_NEVER, /* verdicts and errnos: a table gives them all the room they need */
 	CUT_END,
-	CUT_MIDDLE, /* paths */
+	CUT_MIDDLE, /* if it holds a path; else at the end */
 	CUT_CALL,   /* before its "= RESULT" if it has a short one; else at the end */
 };
 

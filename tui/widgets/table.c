@@ -158,9 +158,11 @@ static void draw_row(const struct table *table, const struct table_row *row, str
 	for (int i = 0; table->columns[i].title; i++) {
 		const char *text = row ? row->cells[i] ?: "" : table->columns[i].title;
 		enum ink ink = row ? row->inks[i] : INK_BOLD;
+		/* A row's last cell may spread over those that it left out. */
+		bool last = row && (i + 1 == TABLE_COLUMNS || !row->cells[i + 1]);
 
-		draw_cut(line.top, left, MIN(widths[i], right - left), ink, table->columns[i].cut,
-			 text);
+		draw_cut(line.top, left, last ? right - left : MIN(widths[i], right - left), ink,
+			 table->columns[i].cut, text);
 		left += widths[i] ? widths[i] + GAP : 0;
 	}
 }
