@@ -123,14 +123,12 @@ static const struct candidate *shown_cause(const struct diagnose *diagnose)
 /* Once a cause is likely, nothing more is asked unless the user goes to an open candidate. */
 static const struct candidate *asked(const struct diagnose *diagnose)
 {
-	const struct diagnosis *diagnosis = &diagnose->diagnosis;
-	size_t walls = wall_count(diagnosis);
 	const struct candidate *selected = selected_candidate(diagnose);
 
 	if (selected && selected->standing == STANDING_OPEN && !selected->reply &&
 	    selected->entry->question)
 		return selected;
-	return walls ? NULL : diagnosis_question(diagnosis);
+	return diagnosis_question(&diagnose->diagnosis);
 }
 
 static void add_crumb(struct strbuf *trail, const char *text)
@@ -169,8 +167,11 @@ static void describe_conclusion(const struct diagnose *diagnose, struct page *ou
 
 	if (question) {
 		prose_field(&out->lead, INK_UNKNOWN, "QUESTION", question->entry->question);
-		prose_field(&out->lead, INK_PLAIN, "",
-			    "Press y for yes, n for no, or u if unsure.");
+		prose_field(
+			&out->lead, INK_PLAIN, "",
+			diagnosis->command.count
+				? "Press y for yes, n for no, or u if unsure."
+				: "Press y, n, or u if unsure. To measure it instead, x runs the command.");
 	}
 	if (walls > 1)
 		prose_add(&out->lead, INK_BOLD,
