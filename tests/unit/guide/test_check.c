@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "guide/action.h"
 #include "guide/template.h"
+#include "probes/discriminators/discriminator.h"
 
 static const struct entry *after(const struct entry *entry)
 {
@@ -64,6 +65,15 @@ TEST(every_entry_can_be_reached)
 	for (const struct entry *entry = entry_at(0); entry; entry = after(entry))
 		if (!entry->seen.count || (entry->discriminator && !*entry->errnos))
 			fail_msg("%s: no symptom leads here", entry->id);
+}
+
+TEST(every_discriminator_exists)
+{
+	/* not-confinement is what the engine concludes when all of them find nothing. */
+	for (const struct entry *entry = entry_at(0); entry; entry = after(entry))
+		if (entry->discriminator && entry->plane != PLANE_NONE &&
+		    !discriminator_find(entry->discriminator))
+			fail_msg("%s: no such discriminator", entry->id);
 }
 
 TEST(any_two_entries_can_be_told_apart)
@@ -141,6 +151,7 @@ int main(void)
 		cmocka_unit_test(no_id_dangles),
 		cmocka_unit_test(errnos_are_names),
 		cmocka_unit_test(every_entry_can_be_reached),
+		cmocka_unit_test(every_discriminator_exists),
 		cmocka_unit_test(any_two_entries_can_be_told_apart),
 		cmocka_unit_test(templates_are_sound),
 		cmocka_unit_test(every_cause_has_an_action),
