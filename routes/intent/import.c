@@ -86,7 +86,7 @@ static struct intended_mount *add_shown(struct intended *out, const char *path,
 {
 	struct intended_mount *mount = intended_add_mount(out, path, access);
 
-	mount->submounts = true;
+	mount->submounts = mount->may_be_split = true;
 	intended_mount_bind(mount, source);
 	return mount;
 }
@@ -108,7 +108,7 @@ static void import_scaffold(const struct intent *intent, bool guest, struct inte
 
 static void import_kernel_folders(const struct intent *intent, bool guest, struct intended *out)
 {
-	intended_add_private(out, "/dev", "tmpfs");
+	intended_add_private(out, "/dev", "tmpfs")->may_be_split = true;
 	intended_add_private(out, "/dev/pts", "devpts");
 	add_node(out, "/dev/console");
 	for (const char *const *path = meaning_devices; *path; path++)

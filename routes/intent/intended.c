@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 
-
 #include "base/alloc.h"
 #include "base/strbuf.h"
 #include "base/text.h"

@@ -55,6 +55,8 @@ struct intended_mount {
 	bool optional;	     /* the path need not exist */
 	bool permits_only;   /* it need not be mounted either */
 	bool may_propagate;
+	bool of_cgroups;   /* in v1, a tmpfs of mount points, which runc leaves writable */
+	bool may_be_split; /* into a folder of a read-only tmpfs root, and a mount for each entry */
 	uint64_t source_dev, source_inode; /* of what it is bound from; 0 if that is not known */
 };
 

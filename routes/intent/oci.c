@@ -191,7 +191,7 @@ static void import_mount(const json_t *entry, struct intended *out)
 		if (text_path_within(json_get_text(entry, "source") ?: "", "/dev"))
 			strlist_add(&out->device_paths, mount->path);
 	} else if (type && text_among(type, "cgroup cgroup2")) {
-		mount->submounts = true; /* in v1, a tmpfs with a mount for each controller */
+		mount->submounts = mount->of_cgroups = true;
 	} else if (type) {
 		mount->fstype = xstrdup(type);
 		mount->private = text_among(type, "tmpfs devpts");

@@ -129,7 +129,13 @@ static void check_rule(const struct survey *survey, const struct intended_mount 
 {
 	bool mounted = text_equal(mount->point, path), read_only = mount_is_read_only(mount);
 
-	if (rule->access == MOUNT_MASKED) {
+	if (rule->may_be_split && read_only && text_equal(mount->point, "/") &&
+	    text_equal(mount->fstype, "tmpfs") && !seen_outside(survey, mount, false))
+		return;
+	if (rule->of_cgroups && mounted && text_equal(mount->fstype, "tmpfs") &&
+	    !seen_outside(survey, mount, false)) {
+		item_note(item, "It only holds the controllers' mount points.");
+	} else if (rule->access == MOUNT_MASKED) {
 		if (!mounted || !(is_device(survey->view, rule->path) ||
 				  text_equal(mount->fstype, "devtmpfs") ||
 				  (read_only && text_equal(mount->fstype, "tmpfs"))))
