@@ -30,8 +30,9 @@ pid_t child_fork(enum child_kind kind, struct error *err);
  * thread id is stale: raise(), abort() and the pthread functions must not be used there. */
 pid_t child_clone(unsigned long flags, struct error *err);
 
-/* In a child that will not exec: closes every descriptor above 2 but these, since a pipe that stayed
- * open would keep its other end waiting. It needs /proc; a filter may kill for close_range. */
+/* In a child that will not exec: closes every descriptor above 2 but these, since a pipe that
+ * stayed open would keep its other end waiting. It needs /proc; a filter may kill for close_range.
+ */
 void child_close_others(const int *kept, size_t count);
 
 /* Reaps the child. At the deadline it is killed first, with the process group that it leads. */

@@ -3,8 +3,10 @@
 #include "cli/intent_flags.h"
 #include "cli/plan_text.h"
 #include "cli/print.h"
+#include "cli/trace_print.h"
 #include "routes/launch/launch.h"
 #include "routes/launch/report.h"
+#include "routes/trace/confined.h"
 
 /* The launch did not wait for a plan, so only now are the other routes asked. */
 static void explain_refusal(const struct intent *intent, const char *refusal, json_t *report)
@@ -37,7 +39,10 @@ static int run(const struct arguments *args, struct error *err)
 	    (report_path && report_file_open(report_path, &file, err) < 0))
 		return -1;
 
-	bool refused = launch_run(&request, &result, &refusal) < 0;
+	auto_json json_t *findings = NULL;
+	bool refused = (arguments_get(args, "trace") ? confined_run(&request, trace_tell_denial,
+								    &result, &findings, &refusal)
+						     : launch_run(&request, &result, &refusal)) < 0;
 	auto_json json_t *report =
 		report_path || args->json
 			? launch_report(&request, &result, refused ? refusal.text : NULL)
@@ -46,6 +51,10 @@ static int run(const struct arguments *args, struct error *err)
 		explain_refusal(&intent, refusal.text, report);
 	else if (*result.message)
 		print_line(stderr, INK_PLAIN, "heptad: %s", result.message);
+	if (findings)
+		trace_print_findings(stderr, findings);
+	if (findings && report)
+		json_object_set(report, "trace", findings);
 	if (args->json)
 		print_json(json_incref(report));
 	if (report_path && report_file_write(&file, report, err) < 0)
@@ -70,6 +79,8 @@ const struct command run_command = {
 		(const struct flag[]){
 			{ "report", "FILE",
 			  "Save the intent, route, epoch, status and any limit that fired" },
+			{ "trace", NULL,
+			  "Show what the sandbox refuses, and the line that would allow it" },
 			{ 0 } },
 	.shared_flag = intent_flag,
 	.runs_workload = true,

@@ -19,6 +19,7 @@ enum { LABEL_COLUMNS = 8 };
 struct session {
 	struct trace_request request;
 	struct ledger ledger;
+	struct denials denials;
 	FILE *out;
 	int write_errno;
 	bool json, files, denied;
@@ -31,6 +32,7 @@ static void session_free(struct session *session)
 		fault_free(&session->request.faults[i]);
 	free(session->request.faults);
 	ledger_free(&session->ledger);
+	denials_free(&session->denials);
 	if (session->out)
 		fclose(session->out);
 }
@@ -86,6 +88,17 @@ static void receive(void *context, const struct trace_event *event)
 	flush(session);
 }
 
+static void receive_denial(void *context, const struct denial *denial)
+{
+	struct session *session = context;
+
+	if (session->json)
+		write_json(session, denial_to_json(denial));
+	else
+		trace_print_denial(session->out, denial);
+	flush(session);
+}
+
 static void write_summary_json(const struct session *session, const struct trace_summary *summary,
 			       const struct draft *draft)
 {
@@ -99,6 +112,8 @@ static void write_summary_json(const struct session *session, const struct trace
 						"hits", (json_int_t)fault->hits));
 	}
 	json_put(object, "faults", faults);
+	if (session->denied)
+		json_put(object, "denied", json_integer((json_int_t)session->denials.count));
 	if (session->files) {
 		json_put(object, "files", ledger_to_json(&session->ledger));
 		json_put(object, "files_dropped",
@@ -120,6 +135,8 @@ static void write_summary_text(const struct session *session, const struct trace
 	if (session->files)
 		trace_print_files(to, &session->ledger);
 	trace_print_summary(to, summary);
+	if (session->denied && !session->denials.count)
+		print_field(to, INK_PLAIN, LABEL_COLUMNS, "", "No refusal was seen.");
 	for (size_t i = 0; i < session->request.fault_count; i++)
 		if (!session->request.faults[i].hits)
 			print_field(to, INK_UNKNOWN, LABEL_COLUMNS, "NOTE",
@@ -197,7 +214,6 @@ static int session_open(const struct arguments *args, struct session *session, s
 		.backend = text_equal(backend, "ptrace")   ? BACKEND_PTRACE
 			   : text_equal(backend, "notify") ? BACKEND_NOTIFY
 							   : BACKEND_ANY,
-		.needs_results = session->denied,
 		.dry_run = arguments_get(args, "dry-run"),
 		.receive = receive,
 		.context = session,
@@ -205,6 +221,9 @@ static int session_open(const struct arguments *args, struct session *session, s
 	if (session->files || session->draft_path || request->dry_run)
 		request->ledger = &session->ledger;
 	request->brief = request->ledger || session->denied;
+	session->denials = (struct denials){ .receive = receive_denial, .context = session };
+	if (session->denied)
+		denials_attach(&session->denials, request);
 
 	if (!args->workload.count)
 		return error_set(err, 0, "no command to trace (try: heptad trace -- ls)");

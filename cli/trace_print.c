@@ -4,9 +4,12 @@
 
 #include <string.h>
 #include <sys/wait.h>
+#include <termios.h>
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/names.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "cli/print.h"
 
@@ -80,6 +83,73 @@ void trace_print_event(FILE *to, const struct trace_event *event)
 		print_ending(to, event->status);
 		print_blank(to);
 	}
+}
+
+void trace_print_denial(FILE *to, const struct denial *denial)
+{
+	const struct trace_call *call = denial->event.call;
+	const struct diagnosis *diagnosis = denial->diagnosis;
+	auto_free char *text = attempt_format(&call->attempt);
+	bool explained = false;
+
+	print_part(to, INK_REFUSED, "%-*s", LABEL_COLUMNS, "DENIED");
+	print_line(to, INK_PLAIN, "%s (pid %d)", text, denial->event.task->tgid);
+	for (size_t i = 0; i < diagnosis->candidate_count; i++) {
+		const struct candidate *cause = &diagnosis->candidates[i];
+
+		if (!candidate_is_cause(cause))
+			continue;
+		auto_free char *headline = entry_headline(cause->entry, &cause->details);
+		print_field(to, INK_PLAIN, LABEL_COLUMNS, "", "%s, %s: %s", cause->entry->id,
+			    standing_name(cause->standing), headline);
+		explained = true;
+	}
+	if (!explained && denial->allow && call->attempt.errnum == ENOENT)
+		print_field(to, INK_PLAIN, LABEL_COLUMNS, "",
+			    "The host has it; the sandbox does not.");
+	else if (!explained && !denial->allow)
+		print_field(to, INK_PLAIN, LABEL_COLUMNS, "",
+			    "No cause in the guide was found for it.");
+	if (denial->allow)
+		print_line(to, INK_PLAIN, "%*sTo allow it: %s", LABEL_COLUMNS, "", denial->allow);
+}
+
+void trace_tell_denial(int fd, const struct denial *denial)
+{
+	auto_strbuf struct strbuf lines = { 0 };
+	auto_free char *text = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&text, &size);
+	struct termios terminal;
+
+	if (!memory)
+		return;
+	trace_print_denial(memory, denial);
+	fclose(memory);
+
+	auto_free char *masked = redact_text(text);
+	bool raw = tcgetattr(fd, &terminal) == 0 && !(terminal.c_oflag & OPOST);
+	for (const char *at = masked; *at; at++)
+		strbuf_add(&lines, raw && *at == '\n' ? "\r\n" : at, raw && *at == '\n' ? 2 : 1);
+	file_write_all(fd, lines.data, lines.len);
+}
+
+void trace_print_findings(FILE *to, const json_t *findings)
+{
+	auto_strlist struct strlist allow = { 0 }, notes = { 0 };
+	size_t count = json_array_size(json_object_get(findings, "refusals"));
+
+	json_get_texts(findings, "allow", &allow);
+	json_get_texts(findings, "notes", &notes);
+	print_field(to, INK_BOLD, LABEL_COLUMNS, "SUMMARY", "%zu distinct refusal%s.%s", count,
+		    count == 1 ? "" : "s",
+		    allow.count ? " Programs try much that they do not need, so add only the lines "
+				  "that matter:"
+				: "");
+	for (size_t i = 0; i < allow.count; i++)
+		print_line(to, INK_PLAIN, "%*s%s", LABEL_COLUMNS, "", allow.items[i]);
+	for (size_t i = 0; i < notes.count; i++)
+		print_field(to, INK_UNKNOWN, LABEL_COLUMNS, "NOTE", "%s", notes.items[i]);
 }
 
 void trace_print_files(FILE *to, const struct ledger *ledger)

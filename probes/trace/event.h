@@ -35,7 +35,7 @@ struct trace_call {
 	 * socket's path is in `path` too. */
 	struct attempt attempt;
 	struct trace_path path, path2;
-	bool unreadable; /* a string or an address that it points to could not be read */
+	bool unreadable;    /* a string or an address that it points to could not be read */
 	bool served_within; /* the run itself listens on that TCP port; known only with a ledger */
 	enum outcome outcome;
 	int64_t result; /* minus the errno for a failure; meaningless for OUTCOME_UNKNOWN */

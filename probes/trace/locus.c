@@ -156,7 +156,8 @@ static bool is_served_within(const struct locus *locus, const char *table, int p
 		auto_strlist struct strlist fields = { 0 };
 
 		strlist_split(&fields, line, " ");
-		const char *colon = fields.count > INODE ? strchr(fields.items[LOCAL_ADDRESS], ':') : NULL;
+		const char *colon =
+			fields.count > INODE ? strchr(fields.items[LOCAL_ADDRESS], ':') : NULL;
 		if (!colon)
 			continue;
 		if (!text_equal(fields.items[STATE], "0A"))
@@ -182,8 +183,8 @@ void locus_match_listeners(struct locus *locus, struct trace_call *call)
 			locus->listeners[locus->listener_count++ % ARRAY_LEN(locus->listeners)] =
 				strtoull(target + strlen("socket:["), NULL, 10);
 	} else if (port > 0 && locus->listener_count && text_equal(attempt->call, "connect")) {
-		call->served_within =
-			is_served_within(locus, "tcp", port) || is_served_within(locus, "tcp6", port);
+		call->served_within = is_served_within(locus, "tcp", port) ||
+				      is_served_within(locus, "tcp6", port);
 	}
 }
 

@@ -17,6 +17,11 @@ struct pending {
 	struct trace_call call;
 };
 
+#define TELL_WITNESS(stream, hook, ...)                                                            \
+	((stream)->request->witness ? (void)(stream)->request->witness->hook(                      \
+					      (stream)->request->witness_context, __VA_ARGS__)     \
+				    : (void)0)
+
 static void publish(const struct stream *stream, struct trace_event event)
 {
 	stream->request->receive(stream->request->context, &event);
@@ -29,11 +34,12 @@ static void drop(struct pending *pending)
 	pending->active = false;
 }
 
-static void on_born(void *context, struct task *task, UNUSED struct task *parent)
+static void on_born(void *context, struct task *task, struct task *parent)
 {
 	struct stream *stream = context;
 	struct pending *pending = xcalloc(1, sizeof(*pending));
 
+	TELL_WITNESS(stream, born, task, parent);
 	pending->stand_in_content = -1;
 	task->data = pending;
 	stream->summary.processes += task->tid == task->tgid;
@@ -95,6 +101,7 @@ static bool on_enter(void *context, struct task *task)
 	pending->first_exec = !stream->summary.executed;
 	if (pending->first_exec && !is_exec)
 		return false;
+	TELL_WITNESS(stream, enter, task);
 	pending->active = true;
 	stream->got_further |= !is_exec;
 	locus_decode(&stream->locus, task, &pending->call);
@@ -117,6 +124,7 @@ static void on_executed(void *context, struct task *task)
 {
 	struct stream *stream = context;
 
+	TELL_WITNESS(stream, executed, task);
 	locus_leave(&stream->locus);
 	if (stream->request->ledger)
 		note_inherited(stream, task, !stream->summary.executed);
@@ -146,6 +154,8 @@ static void on_leave(void *context, struct task *task)
 
 	if (!pending->active)
 		return;
+	if (call->outcome == OUTCOME_UNKNOWN)
+		TELL_WITNESS(stream, leave, task);
 	stream->summary.executed |= blind;
 	if (!blind || call->outcome != OUTCOME_UNKNOWN) {
 		bool failed = task->result < 0 && task->result >= -LAST_ERRNO;
@@ -168,8 +178,16 @@ static void on_signalled(void *context, struct task *task, const siginfo_t *info
 {
 	const struct stream *stream = context;
 
+	TELL_WITNESS(stream, signalled, task, info);
 	if (stream->summary.executed)
 		publish(stream, (struct trace_event){ EVENT_SIGNAL, task, .signal = info });
+}
+
+static void on_exiting(void *context, struct task *task, int status)
+{
+	const struct stream *stream = context;
+
+	TELL_WITNESS(stream, exiting, task, status);
 }
 
 static void on_gone(void *context, struct task *task, int status, const char *let_go)
@@ -178,6 +196,7 @@ static void on_gone(void *context, struct task *task, int status, const char *le
 	struct pending *pending = task->data;
 	bool merely_forgotten = let_go && !*let_go;
 
+	TELL_WITNESS(stream, gone, task, status, let_go);
 	/* A call that never returned: exit, one that was killed, or an exec that was let go. */
 	if (pending->active && stream->summary.backend == BACKEND_PTRACE) {
 		stream->summary.executed |= pending->first_exec && let_go;
@@ -205,6 +224,7 @@ struct tracer_hooks stream_open(const struct trace_request *request, enum backen
 		.leave = on_leave,
 		.executed = on_executed,
 		.signalled = on_signalled,
+		.exiting = on_exiting,
 		.gone = on_gone,
 		.never_let_go = request->dry_run,
 	};

@@ -57,8 +57,9 @@ static _Noreturn void become(const struct subject_request *request, int gate)
 	execvp(program ? program : request->argv[0], request->argv);
 
 	int errnum = errno;
-	dprintf(STDERR_FILENO, "heptad: %s: %s\n", escape_terminal(request->argv[0]),
-		strerror(errnum));
+	const char *message =
+		xasprintf("heptad: %s: %s\n", escape_terminal(request->argv[0]), strerror(errnum));
+	file_write_all(STDERR_FILENO, message, strlen(message));
 	_exit(errnum == ENOENT ? 127 : 126);
 }
 

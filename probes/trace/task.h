@@ -27,7 +27,7 @@ struct task {
 	const struct call_shape *shape;
 	bool in_call;
 	int64_t result; /* from leave() on: the value, or minus the errno */
-	bool trapped;	/* from leave() on: a filter sent SIGSYS for it, and `result` means nothing */
+	bool trapped; /* from leave() on: a filter sent SIGSYS for it, and `result` means nothing */
 	struct stand_in stand_in;
 	char unlisted_name[32];
 };

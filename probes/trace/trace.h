@@ -18,6 +18,11 @@ struct trace_request {
 	bool dry_run;	       /* needs a ledger */
 	struct ledger *ledger; /* filled in, unless NULL */
 
+	/* Under ptrace, these hear of each step just before its event. All must be set, and must
+	 * leave task->data alone. A call that is kept from running has no leave(). */
+	const struct tracer_hooks *witness;
+	void *witness_context;
+
 	/* EVENT_BEGIN comes after the command has been forked, and before it is executed. */
 	void (*receive)(void *context, const struct trace_event *event);
 	void *context;

@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "routes/intent/calls.h"
 #include "routes/trace/needs.h"
@@ -20,6 +22,17 @@ static struct allowance line(const char *key, const char *value)
 
 	text_copy(out.value, sizeof(out.value), value);
 	return out;
+}
+
+char *allowance_format(const struct allowance *allowance)
+{
+	auto_intent struct intent alone = INTENT_DEFAULT;
+
+	if (intent_set(&alone, allowance->key, allowance->value, NULL, NULL) < 0)
+		return NULL;
+
+	auto_free char *file = intent_format(&alone);
+	return xstrdup(strrchr(text_trim(file), '\n') + 1);
 }
 
 bool allowance_is_guarded(const struct attempt *attempt)
@@ -37,6 +50,15 @@ bool allowance_is_guarded(const struct attempt *attempt)
 
 struct allowance allowance_for_call(const struct intent *intent, const char *call, bool guarded)
 {
+	/* These calls need a capability as well, and come with it. */
+	static const struct {
+		enum call_option option;
+		const char *key, *value;
+	} options[] = {
+		{ CALLS_MOUNT, "allow-mount", "yes" },
+		{ CALLS_CHROOT, "cap", "CAP_SYS_CHROOT" },
+		{ CALLS_HOSTNAME, "cap", "CAP_SYS_ADMIN" },
+	};
 	const struct caller caller = { getuid(), getgid(), getuid() == 0 };
 	struct call_policy policy = call_policy_of(intent, &caller);
 
@@ -51,10 +73,17 @@ struct allowance allowance_for_call(const struct intent *intent, const char *cal
 	if (verdict == CALL_ALLOWED || (verdict == CALL_GUARDED && !guarded) ||
 	    text_starts(call, "syscall_"))
 		return none;
-	policy.options |= CALLS_MOUNT;
-	if (call_policy_verdict(&policy, call) == CALL_ALLOWED)
-		return line("allow-mount", "yes");
-	return line("allow-call", call);
+
+	struct allowance out = line("allow-call", call);
+	for (size_t i = 0; i < ARRAY_LEN(options); i++) {
+		struct call_policy wider = policy;
+
+		wider.options |= options[i].option;
+		if (call_policy_verdict(&wider, call) == CALL_ALLOWED)
+			out = line(options[i].key, options[i].value);
+	}
+	out.is_for_filter = true;
+	return out;
 }
 
 static struct allowance for_address(const struct intent *intent, const struct attempt *attempt)
@@ -136,6 +165,21 @@ static struct allowance for_path(const struct intent *intent, const struct attem
 	return none;
 }
 
+/* Where the caller's folder is out of view the workload starts in its HOME, and relative paths
+ * miss. */
+static struct allowance for_working_directory(const struct intent *intent,
+					      const struct trace_call *call)
+{
+	const char *given = call->path.given;
+	auto_free char *cwd = getcwd(NULL, 0);
+
+	if (call->attempt.errnum != ENOENT || !cwd || intent->workdir || !given || !*given ||
+	    *given == '/' || !text_path_within(call->attempt.path, MEANING_HOME) ||
+	    text_equal(meaning_workdir(intent, cwd), cwd) || access(given, F_OK) < 0)
+		return none;
+	return line(want_of(&call->attempt, true) == WANT_READ ? "ro" : "rw", cwd);
+}
+
 struct allowance allowance_for_failure(const struct intent *intent, const struct trace_call *call)
 {
 	const struct attempt *attempt = &call->attempt;
@@ -153,5 +197,5 @@ struct allowance allowance_for_failure(const struct intent *intent, const struct
 		found = for_path(intent, attempt, attempt->path2);
 	if (!found.key && call->path.resolved && *attempt->path == '/')
 		found = for_path(intent, attempt, attempt->path);
-	return found;
+	return found.key ? found : for_working_directory(intent, call);
 }

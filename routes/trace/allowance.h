@@ -10,7 +10,11 @@
 struct allowance {
 	const char *key; /* NULL if the intent is not what stands in the way */
 	char value[PATH_MAX];
+	bool is_for_filter; /* the intent's seccomp filter is what refuses the call */
 };
+
+/* "ro = /srv/data", quoted as an intent file wants it; or NULL if no intent would take it. */
+char *allowance_format(const struct allowance *allowance);
 
 /* Whether the call has arguments that the default filter refuses, though it allows others. */
 bool allowance_is_guarded(const struct attempt *attempt);

@@ -74,8 +74,10 @@ static void observe_address(struct observer *observer, const struct trace_call *
 	} else if (nearby && (is_udp ? *use & PORT_BOUND : call->served_within)) {
 		*use |= PORT_CALLED_WITHIN;
 		observer->calls_itself |= !is_udp;
-	} else if (!is_udp || !nearby || address.port == DNS_PORT || !attempt_is(attempt, "connect")) {
-		/* getaddrinfo() connects UDP sockets only to sort its answers, and sends nothing. */
+	} else if (!is_udp || !nearby || address.port == DNS_PORT ||
+		   !attempt_is(attempt, "connect")) {
+		/* getaddrinfo() connects UDP sockets only to sort its answers, and sends nothing.
+		 */
 		*use |= PORT_CALLED_OUTSIDE;
 	}
 }

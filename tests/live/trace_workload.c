@@ -199,7 +199,9 @@ static int calls_32(const char *unused)
 		      -1, 0);
 
 	(void)unused;
-	*low = (typeof(*low)){ "made-32", "victim", { AF_INET, 0, { htonl(INADDR_LOOPBACK) }, { 0 } },
+	*low = (typeof(*low)){ "made-32",
+			       "victim",
+			       { AF_INET, 0, { htonl(INADDR_LOOPBACK) }, { 0 } },
 			       { socket(AF_INET, SOCK_STREAM, 0), (uintptr_t)&low->address,
 				 sizeof(low->address) } };
 	call_32(UNLINK, low->file, NULL);
@@ -214,11 +216,16 @@ int main(int argc, char **argv)
 		const char *name;
 		int (*run)(const char *argument);
 	} modes[] = {
-		{ "threads", threads },	  { "exec-from-thread", exec_from_thread },
-		{ "vfork", spawn },	  { "leader-exits", leader_exits },
-		{ "relative", relative }, { "jailed", jailed },
-		{ "crowd", crowd },	  { "flood", flood },
-		{ "daemon", daemon_waits }, { "undumpable", undumpable },
+		{ "threads", threads },
+		{ "exec-from-thread", exec_from_thread },
+		{ "vfork", spawn },
+		{ "leader-exits", leader_exits },
+		{ "relative", relative },
+		{ "jailed", jailed },
+		{ "crowd", crowd },
+		{ "flood", flood },
+		{ "daemon", daemon_waits },
+		{ "undumpable", undumpable },
 #if defined(__x86_64__)
 		{ "calls-32", calls_32 },
 #endif
