@@ -145,8 +145,11 @@ static void add_try(struct reading *reading, const char *text, const struct slot
 	struct attempt attempt;
 	const char *rest = strace_read_call(filled, &attempt);
 
-	if (!rest)
+	/* Newer architectures lack the calls that a later one replaced. */
+	if (!rest || arch_call_number(ARCH_NATIVE, attempt.call) < 0) {
+		attempt_free(&attempt);
 		return;
+	}
 	set_outcome(&attempt, text_starts(rest, " = ") ? rest + strlen(" = ") : outcome);
 	hypothesis_add(reading->paste, &attempt, guess);
 	reading->hypotheses++;
@@ -347,6 +350,7 @@ void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_
 {
 	AUTO(reading_free) struct reading reading = { .paste = paste };
 
+	const struct rule *rule;
 	char call[32] = "";
 
 	reading_begin(&reading, lines->items[index]);
@@ -370,6 +374,8 @@ void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_
 	}
 	if (paste->line || !paste->count)
 		return;
+	for (size_t i = 0; (rule = vocabulary_at(i)); i++)
+		paste->after_unshare |= rule->after_unshare && suits_program(rule, reading.program);
 	paste->program = take_ptr(&reading.program);
 	paste->call_named = named && reading.stated && paste->grounded &&
 			    (text_equal(paste->attempts->call, call) ||

@@ -233,6 +233,31 @@ TEST(records_and_phrases_name_entries)
 	}
 }
 
+TEST(another_runs_folder_is_recognised)
+{
+	static const struct {
+		const char *folder, *sibling;
+	} cases[] = {
+		{ "/tmp/tmp.Zz99yy/src", "/tmp/tmp.Ab12cd/src" },
+		{ "/tmp/tmp.Ab12cd/src", NULL },
+		{ "/tmp/tmp.Zz99yy/lib", NULL },
+		{ "/var/tmp.Ab12cd/src", NULL },
+		{ "/tmp/tmp.Z/src", NULL },
+		{ "/", NULL },
+	};
+	auto_paste struct paste paste = { 0 };
+
+	paste_read("mkdir /tmp/tmp.Ab12cd/src/out: read-only file system", &paste);
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		auto_free char *sibling = paste_sibling_folder(&paste, cases[i].folder);
+
+		assert_string_equal(sibling ? sibling : "",
+				    cases[i].sibling ? cases[i].sibling : "");
+	}
+	paste_move(&paste, cases->sibling, cases->folder);
+	assert_string_equal(paste.attempts->path, "/tmp/tmp.Zz99yy/src/out");
+}
+
 TEST(mangled_text_keeps_the_contract)
 {
 	uint64_t seed = 2;
@@ -286,7 +311,7 @@ TEST(the_vocabulary_is_sound)
 			AUTO(attempt_free) struct attempt attempt = { 0 };
 
 			if (!strace_read_call(rule->tries.items[j], &attempt) ||
-			    arch_call_number(ARCH_NATIVE, attempt.call) < 0)
+			    arch_call_number(AUDIT_ARCH_X86_64, attempt.call) < 0)
 				fail_msg("[%s]: cannot read %s", rule->name, rule->tries.items[j]);
 		}
 	}
@@ -301,6 +326,7 @@ int main(void)
 		cmocka_unit_test(a_message_is_found_anywhere_in_a_long_line),
 		cmocka_unit_test(only_the_text_names_a_call),
 		cmocka_unit_test(records_and_phrases_name_entries),
+		cmocka_unit_test(another_runs_folder_is_recognised),
 		cmocka_unit_test(mangled_text_keeps_the_contract),
 		cmocka_unit_test(the_vocabulary_is_sound),
 	};
