@@ -51,8 +51,18 @@ void advice_describe(const struct candidate *candidate, struct prose *out, struc
 	prose_field(out, candidate->standing == STANDING_PROVEN ? INK_ALARM : INK_BOLD, verdict,
 		    headline);
 	for (size_t i = 0; i < advice->count && advice->actions[i].chosen; i++)
-		describe_action(&advice->actions[i], i ? "OR" : "DO", out, copy);
+		describe_action(&advice->actions[i],
+				!i					      ? "DO"
+				: text_starts(advice->actions[i].text, "Or ") ? ""
+									      : "OR",
+				out, copy);
 	describe_caveats(advice, out, copy);
+
+	auto_strlist struct strlist settings = { 0 };
+	advice_launch(candidate->entry, &candidate->details, &settings);
+	auto_free char *list = strlist_join(&settings, ", ");
+	if (settings.count)
+		prose_fieldf(out, INK_BOLD, "TRY", "Press l for a sandbox that has %s.", list);
 }
 
 static void describe(void *state, struct page *out)

@@ -2,13 +2,13 @@
 /* A diagnosis: the conclusion, then every candidate and what settled it. */
 #include "tui/diagnose/diagnose.h"
 
-#include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "tui/widgets/pager.h"
 
-enum { CRUMB_COLUMNS = 44 };
+enum { LEAST_FIRST_STEP = 32 };
 
 /* A row's tag is its kind, plus ROW_KINDS times an index. */
 enum row_kind { ROW_CANDIDATE, ROW_NEAREST, ROW_CALLS, ROW_OUTPUT, ROW_KINDS };
@@ -43,6 +43,14 @@ static void add_row(struct table *table, enum row_kind kind, size_t index, const
 	table_cell(table, INK_PLAIN, "%s", name);
 }
 
+static bool is_candidate(const struct diagnosis *diagnosis, const struct entry *entry)
+{
+	for (size_t i = 0; i < diagnosis->candidate_count; i++)
+		if (diagnosis->candidates[i].entry == entry)
+			return true;
+	return false;
+}
+
 void walk_fill(struct diagnose *diagnose)
 {
 	const struct diagnosis *diagnosis = &diagnose->diagnosis;
@@ -62,10 +70,10 @@ void walk_fill(struct diagnose *diagnose)
 		else if (candidate->standing != STANDING_OPEN)
 			table_cell(table, INK_PLAIN, "observed");
 	}
-	for (size_t i = 0; i < diagnosis->nearest.count; i++) {
+	for (size_t i = 0; i < diagnosis->nearest.count && !diagnosis_question(diagnosis); i++) {
 		const struct entry *entry = entry_find(diagnosis->nearest.items[i]);
 
-		if (!entry)
+		if (!entry || is_candidate(diagnosis, entry))
 			continue;
 		add_row(table, ROW_NEAREST, i, entry->id, entry->label);
 		table_cell(table, INK_PLAIN, "not checked");
@@ -131,32 +139,27 @@ static const struct candidate *asked(const struct diagnose *diagnose)
 	return diagnosis_question(&diagnose->diagnosis);
 }
 
-static void add_crumb(struct strbuf *trail, const char *text)
-{
-	auto_free char *shown = draw_escape(text);
-
-	if (draw_width(shown) > CRUMB_COLUMNS) {
-		auto_free char *whole = take_ptr(&shown);
-		int kept = CRUMB_COLUMNS / 2 - 2;
-
-		shown = xasprintf("%.*s%s%s", (int)draw_fit(whole, kept), whole,
-				  draw_glyph("\u2026", "..."),
-				  whole + draw_fit(whole, draw_width(whole) - kept));
-	}
-	strbuf_join(trail, " > ", shown);
-}
-
+/* The first step is the message or the call, and gives way so that the walk stays on one line. */
 static void describe_trail(const struct diagnose *diagnose, struct page *out)
 {
-	const struct diagnosis *diagnosis = &diagnose->diagnosis;
+	const struct strlist *trail = &diagnose->diagnosis.trail;
 	const struct candidate *cause = shown_cause(diagnose);
+	auto_free char *first = draw_escape(trail->count ? trail->items[0] : "Diagnose");
+	auto_strbuf struct strbuf rest = { 0 };
 
-	for (size_t i = 0; i < diagnosis->trail.count; i++)
-		add_crumb(&out->headline, diagnosis->trail.items[i]);
+	for (size_t i = 1; i < trail->count; i++)
+		strbuf_printf(&rest, " > %s", trail->items[i]);
 	if (cause)
-		add_crumb(&out->headline, cause->entry->label);
-	if (!out->headline.len)
-		strbuf_puts(&out->headline, "Diagnose");
+		strbuf_printf(&rest, " > %s", cause->entry->label);
+	int room = MAX(PROSE_COLUMNS - draw_width(strbuf_text(&rest)), LEAST_FIRST_STEP);
+	int kept = (room - 3) / 2, width = draw_width(first);
+
+	if (width <= room)
+		page_headline(out, INK_PLAIN, "%s%s", first, strbuf_text(&rest));
+	else
+		page_headline(out, INK_PLAIN, "%.*s%s%s%s", (int)draw_fit(first, kept), first,
+			      draw_glyph("\u2026", "..."), first + draw_fit(first, width - kept),
+			      strbuf_text(&rest));
 }
 
 static void describe_conclusion(const struct diagnose *diagnose, struct page *out)
@@ -181,10 +184,10 @@ static void describe_conclusion(const struct diagnose *diagnose, struct page *ou
 		advice_describe(cause, &out->lead, &out->copy);
 	else if (diagnosis->command.count && !diagnosis->exit_code)
 		prose_add(&out->lead, INK_GOOD, "+ The command succeeded, so nothing stopped it.");
-	else if (diagnosis->nearest.count)
+	else if (diagnosis->nearest.count && !question)
 		prose_add(&out->lead, INK_UNKNOWN,
-			  "? This matches nothing in the guide. Enter checks one of the nearest "
-			  "symptoms; x runs the command under the tracer, which sees far more.");
+			  "? No cause was found. Enter checks one of the nearest symptoms; "
+			  "x runs the command under the tracer, which sees far more.");
 	else if (!question)
 		prose_add(&out->lead, INK_UNKNOWN, "? No cause was found.%s",
 			  diagnosis->command.count

@@ -103,9 +103,11 @@ static void open_review(struct app *app, const struct launch *launch)
 	for (size_t i = 0; i < plan->costs.count; i++)
 		prose_field(&text, INK_REFUSED, i ? "" : "Gives up", plan->costs.items[i]);
 	prose_field(&text, INK_BOLD, "Does not stop", plan->route->does_not_stop);
-	for (size_t i = 0; i < route->steps.count; i++)
-		prose_fieldf(&text, INK_BOLD, i ? "" : "Steps", "%zu. %s", i + 1,
-			     route->steps.items[i]);
+	for (size_t i = 0; i < route->steps.count; i++) {
+		auto_free char *label = xasprintf("Step %zu", i + 1);
+
+		prose_field(&text, INK_BOLD, label, route->steps.items[i]);
+	}
 	prose_items(&text, "Here", &route->notes);
 	review_open(app, &(struct review){ headline, launch->argv.items, command, run }, &text);
 }
