@@ -22,7 +22,11 @@ static const struct {
 	[VERDICT_LOOSER] = { "! LOOSER", INK_ALARM },
 };
 
-static const struct column tree_columns[] = { { "", CUT_END, 0 }, { "", CUT_NEVER, 0 }, { 0 } };
+static const struct column tree_columns[] = {
+	{ "", CUT_END, PROSE_COLUMNS },
+	{ "", CUT_NEVER, 0 },
+	{ 0 },
+};
 
 static void add_summary(struct table *tree, const struct inspect_report *report,
 			const struct inspect_process *process)
