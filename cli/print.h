@@ -4,17 +4,8 @@
 
 #include <stdio.h>
 
+#include "base/ink.h"
 #include "base/json.h"
-
-/* Mark and word carry the meaning; colour only repeats it. */
-enum ink {
-	INK_PLAIN,
-	INK_BOLD,
-	INK_ALARM,   /* looser than intended, too weak, or the proven cause: nothing else */
-	INK_REFUSED, /* denied, tighter */
-	INK_GOOD,    /* allowed, match */
-	INK_UNKNOWN,
-};
 
 /* Switches colour off for good, as --no-color asks. */
 void print_without_colour(void);

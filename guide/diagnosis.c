@@ -31,6 +31,11 @@ static int rank(const struct candidate *candidate)
 	return ranks[candidate->standing];
 }
 
+static bool goes_before(const struct candidate *a, const struct candidate *b)
+{
+	return rank(a) != rank(b) ? rank(a) < rank(b) : a->order < b->order;
+}
+
 void diagnosis_settle(struct diagnosis *diagnosis)
 {
 	struct candidate *all = diagnosis->candidates;
@@ -39,10 +44,12 @@ void diagnosis_settle(struct diagnosis *diagnosis)
 		struct candidate moving = all[i];
 		size_t at = i;
 
+		if (!moving.order)
+			moving.order = i + 1;
 		if (moving.standing != STANDING_RULED_OUT && !moving.advice.count)
 			advice_build(moving.entry, &moving.details, diagnosis->runtime,
 				     &moving.advice);
-		for (; at > 0 && rank(&all[at - 1]) > rank(&moving); at--)
+		for (; at > 0 && goes_before(&moving, &all[at - 1]); at--)
 			all[at] = all[at - 1];
 		all[at] = moving;
 	}

@@ -25,6 +25,7 @@ struct candidate {
 	enum standing standing;
 	enum standing measured; /* the standing before the user replied */
 	enum reply reply;
+	size_t order;		 /* in which it was found, counting from 1 */
 	char *subject;		 /* the thing to change; never NULL */
 	struct strlist evidence; /* the deciding fact first; never empty */
 	struct details details;

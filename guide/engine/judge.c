@@ -90,7 +90,7 @@ static enum standing standing_of(const struct scene *scene, const struct verdict
 		return wall == WALL_MEASURED ? STANDING_PROVEN : STANDING_LIKELY;
 	if (wall != best)
 		return STANDING_OPEN;
-	if (tally->at[wall] > 1)
+	if (tally->at[wall] > 1 || (wall == WALL_SUSPECTED && tally->at[WALL_UNKNOWN]))
 		return STANDING_POSSIBLE;
 	return wall == WALL_DEDUCED && !tally->at[WALL_SUSPECTED] && !tally->at[WALL_UNKNOWN] &&
 			       !scene->reported
@@ -106,8 +106,8 @@ static char *subject_of(const struct entry *entry, const struct details *details
 	const char *path = details->of[DETAIL_PATH], *whole = scene->place.path;
 	struct strbuf subject = { 0 };
 
-	if (entry->plane == PLANE_SYSCALL)
-		strbuf_puts(&subject, scene->attempt.call);
+	if (entry->plane == PLANE_SYSCALL && details->of[DETAIL_CALL])
+		strbuf_puts(&subject, details->of[DETAIL_CALL]);
 	for (size_t i = 0; i < ARRAY_LEN(named); i++)
 		if (details->of[named[i]])
 			strbuf_join(&subject, " ", details->of[named[i]]);
@@ -196,14 +196,18 @@ static void add_candidate(struct diagnosis *diagnosis, const struct entry *entry
 	merge(diagnosis, &fresh);
 }
 
-/* The wall that was hit comes first; after that, the kernel's order. */
+/* The wall that was hit comes first; then what was measured; then the kernel's order. */
 static int compare_order(const void *left, const void *right, void *inquiry)
 {
 	const struct entry *a = *(const struct entry *const *)left,
 			   *b = *(const struct entry *const *)right;
 	const struct scene *scene = &((struct inquiry *)inquiry)->scene;
-	int behind = fits(scene, inquiry_verdict(inquiry, b->discriminator)) -
-		     fits(scene, inquiry_verdict(inquiry, a->discriminator));
+	const struct verdict *of_a = inquiry_verdict(inquiry, a->discriminator),
+			     *of_b = inquiry_verdict(inquiry, b->discriminator);
+	int behind = fits(scene, of_b) - fits(scene, of_a);
+
+	if (!behind)
+		behind = (of_b->wall == WALL_MEASURED) - (of_a->wall == WALL_MEASURED);
 
 	return behind ? behind : a->stage != b->stage ? a->stage - b->stage : strcmp(a->id, b->id);
 }

@@ -11,48 +11,117 @@
 #include "guide/engine/judge.h"
 #include "guide/paste/paste.h"
 #include "guide/search.h"
+#include "probes/discriminators/reported.h"
 
 enum { MOST_READINGS = 32, MOST_NEAREST = 5 };
 
-static int firmness(enum wall wall)
+/* The reading of the text that was settled on. */
+struct reading {
+	struct inquiry inquiry;
+	int score;
+	bool certain; /* the text names the call, and every reading of that call met a measured wall
+		       */
+};
+
+static void reading_free(struct reading *reading)
 {
-	return wall == WALL_MEASURED || wall == WALL_INDICATED ? 3
-	       : wall == WALL_DEDUCED			       ? 2
-							       : wall == WALL_SUSPECTED;
+	inquiry_free(&reading->inquiry);
 }
 
-/* Keeps in `best` the most plausible of the readings that a wall explains most firmly. `agreed`
- * says whether every reading of that same call met a measured wall. */
-static int choose_reading(const struct pasted_request *request, const struct paste *paste,
-			  struct inquiry *best, bool *agreed, struct error *err)
+/* A reading that the words bear out beats a guess, unless it only raises a suspicion. */
+static int score_of(enum wall wall, bool grounded)
 {
-	int best_score = -1;
+	static const int scores[][2] = {
+		[WALL_SUSPECTED] = { 1, 3 },
+		[WALL_DEDUCED] = { 2, 6 },
+		[WALL_INDICATED] = { 4, 7 },
+		[WALL_MEASURED] = { 5, 8 },
+	};
 
-	*agreed = paste->call_named && paste->grounded;
-	for (size_t i = 0; i < paste->count && i < MOST_READINGS; i++) {
-		AUTO(inquiry_free) struct inquiry reading = { 0 };
+	return scores[wall][grounded];
+}
 
-		if (inquiry_open_reported(&paste->attempts[i], request->pid, request->memo,
-					  &reading, err) < 0)
-			return -1;
+/* Keeps the reading if it is better explained than the best so far. Returns its wall, or -1. */
+static int consider(const struct attempt *attempt, bool grounded,
+		    const struct reported_context *context, struct reading *best, struct error *err)
+{
+	AUTO(inquiry_free) struct inquiry inquiry = { 0 };
+	bool guessed;
 
-		enum wall wall = judge_best(&reading);
-		if (text_equal(paste->attempts[i].call, paste->attempts[0].call) &&
-		    i < paste->grounded && wall != WALL_MEASURED)
-			*agreed = false;
-		/* A reading that the words bear out beats a guess, unless no wall explains it. */
-		int score = firmness(wall) * (i < paste->grounded ? 2 : 1) +
-			    (i < paste->grounded && firmness(wall) > 1);
-		if (score > best_score) {
-			struct inquiry worse = *best;
+	if (inquiry_open_reported(attempt, context, &inquiry, &guessed, err) < 0)
+		return -1;
 
-			*best = reading;
-			reading = worse;
-			best_score = score;
-			*agreed &= i == 0;
-		}
+	enum wall wall = judge_best(&inquiry);
+	if (!best->inquiry.count || score_of(wall, grounded) > best->score) {
+		struct inquiry worse = best->inquiry;
+
+		best->certain &= !worse.count && !guessed;
+		best->inquiry = inquiry;
+		best->score = score_of(wall, grounded);
+		inquiry = worse;
 	}
-	return 0;
+	return (int)wall;
+}
+
+static int choose_reading(const struct pasted_request *request, const struct paste *paste,
+			  const struct reported_context *context, struct reading *best,
+			  struct error *err)
+{
+	struct attempt bare = { .signo = request->signo };
+
+	best->certain = paste->call_named && paste->grounded;
+	for (size_t i = 0; i < paste->count && i < MOST_READINGS; i++) {
+		int wall = consider(&paste->attempts[i], i < paste->grounded, context, best, err);
+
+		if (wall < 0)
+			return -1;
+		if (i < paste->grounded &&
+		    text_equal(paste->attempts[i].call, paste->attempts[0].call))
+			best->certain &= wall == WALL_MEASURED;
+	}
+	/* Last, what is known without any reading: the signal, or else the errno alone. */
+	if (!bare.signo && paste->count)
+		bare.errnum = paste->attempts[0].errnum;
+	if (!bare.signo && best->inquiry.count && (best->score || paste->call_named))
+		return 0;
+	return consider(&bare, bare.signo, context, best, err) < 0 ? -1 : 0;
+}
+
+/* A program that complains of a refusal may be one whose setuid bit was ignored. */
+static void add_lost_privilege(const struct paste *paste, const struct reported_context *context,
+			       struct diagnosis *out)
+{
+	AUTO(inquiry_free) struct inquiry inquiry = { 0 };
+	struct attempt exec = { "execve", .path = paste->program };
+	int errnum = paste->count ? paste->attempts[0].errnum : 0;
+	bool guessed;
+
+	if (exec.path && (errnum == EPERM || errnum == EACCES) &&
+	    inquiry_open_reported(&exec, context, &inquiry, &guessed, NULL) == 0 &&
+	    judge_best(&inquiry) == WALL_MEASURED &&
+	    privilege_is_gain(&inquiry.scene.privilege, &inquiry.scene.actor.status))
+		judge(&inquiry, STANDING_LIKELY, out);
+}
+
+/* With no wall in heptad's own view, the command may have put one up itself, or run elsewhere.
+ * That is worth saying only where a single cause can give the error at all. */
+static void suspect_elsewhere(const struct attempt *attempt, struct diagnosis *out)
+{
+	struct candidate *only = NULL;
+
+	for (size_t i = 0; i < out->candidate_count; i++) {
+		if (out->candidates[i].entry->plane == PLANE_SYSCALL)
+			continue;
+		if (only)
+			return;
+		only = &out->candidates[i];
+	}
+	if (only)
+		judge_declare(
+			out, only->entry, STANDING_POSSIBLE,
+			"nothing else answers %s with %s, though it does not refuse heptad itself: "
+			"name the process that failed with --pid, or let heptad run the command",
+			attempt->call, errno_name(attempt->errnum));
 }
 
 /* What the text itself points to: a kernel's record of a refusal, or an entry's own phrase. */
@@ -114,6 +183,8 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 		add_open_rivals(attempt, out);
 	if (judge_has(out, STANDING_POSSIBLE))
 		return;
+	if (attempt->call[0] && !request->pid && !entry_produces(judge_innocent(), name))
+		suspect_elsewhere(attempt, out);
 	if (recognised && entry_produces(judge_innocent(), name))
 		judge_declare(out, judge_innocent(), STANDING_LIKELY,
 			      "%s is an ordinary failure, and no wall that gives it is present",
@@ -138,23 +209,20 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out, struct error *err)
 {
 	AUTO(paste_free) struct paste paste = { 0 };
-	AUTO(inquiry_free) struct inquiry inquiry = { 0 };
-	struct attempt bare = { .signo = request->signo };
-	bool agreed = false;
+	AUTO(reading_free) struct reading reading = { 0 };
 
 	paste_read(request->text, &paste);
-	if (request->signo || !paste.count) {
-		if (inquiry_open_reported(&bare, request->pid, request->memo, &inquiry, err) < 0)
-			return -1;
-		if (paste.count && judge_best(&inquiry) == WALL_ABSENT)
-			inquiry_free(&inquiry);
-	}
-	if (!inquiry.count && choose_reading(request, &paste, &inquiry, &agreed, err) < 0)
+	AUTO(reported_context_free)
+	struct reported_context context = { .pid = request->pid,
+					    .program = paste.program,
+					    .memo = request->memo };
+	reported_context_read_filters(&context);
+	if (choose_reading(request, &paste, &context, &reading, err) < 0)
 		return -1;
 
-	const struct attempt *attempt = &inquiry.scene.attempt;
+	const struct attempt *attempt = &reading.inquiry.scene.attempt;
 	free(out->view);
-	out->view = actor_describe(&inquiry.scene.actor);
+	out->view = actor_describe(&reading.inquiry.scene.actor);
 	if (paste.line)
 		strlist_addf(&out->trail, "\"%s\"", paste.line);
 	if (attempt->errnum || attempt->signo)
@@ -163,10 +231,17 @@ int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out,
 	if (attempt->call[0])
 		strlist_add(&out->trail, attempt->call);
 
-	if (paste.recorded)
+	if (paste.recorded) {
 		add_pointed(&paste, out);
-	else
-		judge(&inquiry, agreed ? STANDING_PROVEN : STANDING_LIKELY, out);
+	} else {
+		add_lost_privilege(&paste, &context, out);
+		judge(&reading.inquiry,
+		      reading.certain ? STANDING_PROVEN
+		      : reading.score && reading.score <= score_of(WALL_DEDUCED, false)
+			      ? STANDING_POSSIBLE
+			      : STANDING_LIKELY,
+		      out);
+	}
 	if (!paste.recorded && !judge_has(out, STANDING_LIKELY) &&
 	    !text_equal(paste.entry_id, judge_innocent()->id))
 		add_pointed(&paste, out);

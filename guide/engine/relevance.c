@@ -164,7 +164,7 @@ static bool is_outvoted(const struct history *history, const struct incident *in
 /* Whether the complaint names an ordinary failure that came after the incident. */
 static bool blames_routine(const struct history *history, const struct incident *incident)
 {
-	return history->last_routine_at > incident->at &&
+	return history->last_routine_at > incident->at && !is_quoted(incident) &&
 	       find_errno(strbuf_text(&incident->echo), history->last_routine.errnum);
 }
 

@@ -277,7 +277,7 @@ static void pidns_unentered(const struct scene *scene, struct verdict *out)
 		verdict_absent(out, "its children are born in its own PID namespace");
 	else if (scene->flags & CLONE_THREAD)
 		verdict_set(
-			out, WALL_MEASURED, EINVAL,
+			out, children ? WALL_MEASURED : WALL_DEDUCED, EINVAL,
 			"it unshared a PID namespace and stayed outside, and threads cannot span two");
 	else
 		verdict_set(

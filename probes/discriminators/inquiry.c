@@ -2,11 +2,8 @@
 /* Every discriminator's verdict on one scene. */
 #include "probes/discriminators/inquiry.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
-#include "probes/trace/subject.h"
 
 static void ask(struct inquiry *inquiry, struct inquiry_answer *answer)
 {
@@ -52,28 +49,4 @@ void inquiry_free(struct inquiry *inquiry)
 	free(inquiry->answers);
 	scene_free(&inquiry->scene);
 	*inquiry = (struct inquiry){ 0 };
-}
-
-int inquiry_open_reported(const struct attempt *attempt, pid_t pid, struct memo *memo,
-			  struct inquiry *out, struct error *err)
-{
-	struct scene *scene = &out->scene;
-	int dir = pid_dir_open(pid, err);
-
-	if (dir < 0 && pid)
-		return -1;
-	*out = (struct inquiry){ .scene = { .memo = memo, .reported = true } };
-	actor_read(dir, &scene->actor);
-	scene->actor.has_our_walls = !pid;
-	attempt_copy(attempt, &scene->attempt);
-
-	char *program = attempt_is(attempt, "execve") && attempt->path
-				? subject_find_program(attempt->path)
-				: NULL;
-	if (program) {
-		free(scene->attempt.path);
-		scene->attempt.path = program;
-	}
-	inquiry_open(out);
-	return 0;
 }

@@ -20,7 +20,3 @@ void inquiry_open(struct inquiry *inquiry);
 /* The named discriminator's verdict, or NULL if it has no bearing on the attempt. */
 const struct verdict *inquiry_verdict(struct inquiry *inquiry, const char *name);
 void inquiry_free(struct inquiry *inquiry);
-
-/* An inquiry into an attempt that text describes, as `pid` (0: heptad itself) would fare now. */
-int inquiry_open_reported(const struct attempt *attempt, pid_t pid, struct memo *memo,
-			  struct inquiry *out, struct error *err);

@@ -80,11 +80,9 @@ static void proc_overmounted(const struct scene *scene, struct verdict *out)
 		"/kernel/debug /kernel/tracing /kernel/security /kernel/config /firmware/efi/efivars";
 	const struct mount_table *table = &scene->actor.mounts;
 	const char *type = scene->attempt.name, *hidden = NULL;
-	/* bwrap and its like fail in a user namespace that the text's reader is not in. */
-	bool nested = scene->reported && scene->actor.initial_userns;
 
 	if (!scene_mounts_anew(scene) || !type || !text_among(type, "proc sysfs") ||
-	    !(nested || actor_mounts_unprivileged(&scene->actor)))
+	    !actor_mounts_unprivileged(&scene->actor))
 		return;
 	for (size_t i = 0; i < table->count; i++) {
 		const struct mount *visible = &table->mounts[i];
@@ -260,7 +258,12 @@ static void mount_busy(const struct scene *scene, struct verdict *out)
 	}
 	if (scene->effect != EFFECT_REMOVE && scene->effect != EFFECT_RENAME)
 		return;
-	verdict_absent(out, "the path is not a mount point");
+	if (scene->reported && scene->attempt.errnum == EBUSY)
+		verdict_set(
+			out, WALL_DEDUCED, EBUSY,
+			"a rename or removal gets EBUSY when one of its names is a mount point");
+	else
+		verdict_absent(out, "the path is not a mount point");
 	for (size_t i = 0; i < ARRAY_LEN(places); i++) {
 		if (is_mount_point(scene, &places[i]->object)) {
 			verdict_set(

@@ -21,7 +21,7 @@ static bool reaches_out(const struct scene *scene)
 
 static bool is_lookup(const struct scene *scene)
 {
-	return reaches_out(scene) ? scene->address.port == DNS_PORT
+	return reaches_out(scene) ? scene->address.port == DNS_PORT && !scene->reported
 				  : scene_is(scene, "connect") && scene->attempt.name;
 }
 
@@ -146,6 +146,10 @@ static void firewall(const struct scene *scene, struct verdict *out)
 	bool fits = !scene->net.route.errnum && (unanswered || is_datagram_refused(scene));
 
 	if (!reaches_out(scene)) {
+		if (scene->reported && scene->effect == EFFECT_CONNECT && errnum == ETIMEDOUT &&
+		    !is_lookup(scene))
+			verdict_set(out, WALL_SUSPECTED, errnum,
+				    "a rule that drops packets shows as a timeout");
 		if (scene->reported && scene->effect == EFFECT_SEND && !scene->attempt.netlink)
 			verdict_set(
 				out, WALL_SUSPECTED, EPERM,

@@ -88,7 +88,12 @@ static void cgroup_pids(const struct scene *scene, struct verdict *out)
 		verdict_set(out, scene->reported ? WALL_INDICATED : WALL_DEDUCED, EAGAIN,
 			    "pids.events counts %" PRIu64 " refused forks", refusals);
 	else if (scene->reported && fullest.value != CGROUP_UNLIMITED)
-		verdict_set(out, WALL_INDICATED, EAGAIN, "the cgroup has a task limit");
+		verdict_set(out,
+			    fullest.value < scene->actor.limits.of[RLIMIT_NPROC].rlim_cur ||
+					    actor_is_root(&scene->actor)
+				    ? WALL_INDICATED
+				    : WALL_SUSPECTED,
+			    EAGAIN, "the cgroup has a task limit");
 	else
 		verdict_absent(out, "no cgroup in sight is at its task limit");
 	describe_limit(CGROUP_PIDS, &fullest, out);

@@ -17,7 +17,7 @@
 
 #define ARG(n) (scene->attempt.args[n])
 
-enum { USUAL_STACK = 8 << 20, STACK_SLACK = 64 << 10, NICE_CEILING = 20 };
+enum { USUAL_STACK = 8 << 20, STACK_SLACK = 64 << 10, NICE_CEILING = 20, FEW_TASKS = 1024 };
 
 /* What a row found. Its wall stays WALL_UNKNOWN if the limit has no bearing on the attempt. */
 struct pressure {
@@ -85,6 +85,8 @@ static struct pressure file_size(const struct scene *scene, rlim_t limit)
 
 	if (attempt->errnum != EFBIG && attempt->signo != SIGXFSZ && !attempt->short_write)
 		return (struct pressure){ 0 };
+	if (scene->reported && !scene->place.object.exists)
+		return (struct pressure){ WALL_INDICATED, 0, 0 };
 	if (scene_is(scene, "truncate ftruncate"))
 		wanted = ARG(1);
 	else if (scene_is(scene, "fallocate"))
@@ -232,8 +234,8 @@ static struct pressure tasks(const struct scene *scene, rlim_t limit)
 
 	/* The user's tasks in other PID namespaces count too, and are out of sight. */
 	struct pressure found = against(scene, tasks_of(uid) + 1, limit, EAGAIN);
-	if (found.wall == WALL_ABSENT)
-		found.wall = WALL_SUSPECTED;
+	if (found.wall <= WALL_SUSPECTED)
+		found.wall = scene->reported && limit < FEW_TASKS ? WALL_INDICATED : WALL_SUSPECTED;
 	return found;
 }
 

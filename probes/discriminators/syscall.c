@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "probes/arch.h"
 #include "probes/discriminators/discriminator.h"
 #include "probes/environment.h"
@@ -83,13 +84,51 @@ static bool has_filter(const struct scene *scene)
 		       : scene->actor.status.seccomp_mode;
 }
 
+/* With an errno and no call, the filter is asked about every call. */
+static void seccomp_any_call(const struct scene *scene, struct verdict *out)
+{
+	enum { FEW_CALLS = 6 };
+	auto_free struct shadow_call *calls = xcalloc(ARCH_CALL_LIMIT, sizeof(*calls));
+	auto_free struct shadow_answer *answers = xcalloc(ARCH_CALL_LIMIT, sizeof(*answers));
+	auto_strlist struct strlist refused = { 0 };
+	char name[32];
+	size_t count = 0;
+
+	if (!scene->attempt.errnum || !scene->actor.has_our_walls || !has_filter(scene))
+		return;
+	/* The kernel lets the calls of its own uprobes past every filter, so those cannot be
+	 * shadowed. */
+	for (int number = 0; number < ARCH_CALL_LIMIT; number++)
+		if (arch_call_name(ARCH_NATIVE, number, name) &&
+		    !text_among(name, "uprobe uretprobe"))
+			calls[count++].number = number;
+	shadow_ask_all(calls, count, answers);
+	for (size_t i = 0; i < count; i++)
+		if (answers[i].verdict == SHADOW_ERRNO &&
+		    answers[i].errnum == scene->attempt.errnum &&
+		    arch_call_name(ARCH_NATIVE, calls[i].number, name))
+			strlist_add(&refused, name);
+
+	auto_free char *list = refused.count > FEW_CALLS ? xasprintf("%zu calls", refused.count)
+							 : strlist_join(&refused, ", ");
+	if (refused.count)
+		verdict_set(
+			out, refused.count > FEW_CALLS ? WALL_SUSPECTED : WALL_INDICATED,
+			scene->attempt.errnum,
+			"a seccomp filter answers %s with %s; the text does not say which call failed",
+			list, errno_name(scene->attempt.errnum));
+	if (refused.count == 1)
+		verdict_detail(out, DETAIL_CALL, "%s", refused.items[0]);
+}
+
 static void seccomp_errno(const struct scene *scene, struct verdict *out)
 {
 	const struct attempt *attempt = &scene->attempt;
 
+	if (!attempt->call[0])
+		return seccomp_any_call(scene, out);
 	/* These results were made after the call had run. */
-	if (!attempt->call[0] || attempt->signo || attempt->netlink || attempt->short_write ||
-	    scene->aftermath)
+	if (attempt->signo || attempt->netlink || attempt->short_write || scene->aftermath)
 		return;
 
 	struct shadow_answer answer = ask_filters(scene);

@@ -254,6 +254,9 @@ static bool makes_up_for(const struct attempt *worked, const struct incident *in
 	if (effect == EFFECT_FORK)
 		return (attempt_flags(worked) | CSIGNAL) == (scene->flags | CSIGNAL) ||
 		       !scene->flags;
+	/* A search along PATH, or for a library. */
+	if (effect == EFFECT_LOOK && worked->path && failed->path)
+		return text_equal(basename(worked->path), basename(failed->path));
 	if (attempt_is(failed, "socket"))
 		return attempt_is(worked, "socket") && worked->args[0] == failed->args[0];
 	return text_equal(worked->path, failed->path) &&
@@ -335,6 +338,14 @@ static void on_leave(void *context, struct task *task)
 		observe_success(history, process, task);
 }
 
+static void leave_program_behind(struct history *history, struct process *process)
+{
+	history_progress(history, process);
+	process->socket_count = 0;
+	for_each_incident(history, incident)
+		incident->replaced |= incident->process == process && !incident->latent;
+}
+
 static void on_executed(void *context, struct task *task)
 {
 	struct history *history = context;
@@ -344,10 +355,7 @@ static void on_executed(void *context, struct task *task)
 	auto_status struct status status = { 0 };
 	struct privilege privilege;
 
-	history_progress(history, process);
-	process->socket_count = 0;
-	for_each_incident(history, incident)
-		incident->replaced |= incident->process == process && !incident->latent;
+	leave_program_behind(history, process);
 	/* If the file would still be a gain to the process, its exec has just ignored that. */
 	if (process->program && privilege_read(program, &privilege) &&
 	    status_read(dir, &status, NULL) == 0 && privilege_is_gain(&privilege, &status)) {
@@ -447,6 +455,8 @@ static void on_gone(void *context, struct task *task, int status, const char *le
 	if (let_go && process->tasks == 1 && history->let_go.count < MOST_NOTES)
 		strlist_addf(&history->let_go, "heptad let go of process %d, since %s", task->tgid,
 			     let_go);
+	if (let_go && task->in_call && task->shape->effect == EFFECT_EXEC)
+		leave_program_behind(history, process);
 	if (!let_go && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
 		observe_death(history, process, task, SIGKILL);
 	history_task_gone(history, task, let_go ? -1 : status);
