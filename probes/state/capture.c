@@ -163,7 +163,8 @@ static void explain_sockets(struct capture *capture, int dir, const char *member
 	bool any = false;
 
 	for (size_t i = 0; i < process->descriptors.count; i++)
-		any |= process->descriptors.items[i].kind == DESCRIPTOR_SOCKET;
+		any |= process->descriptors.items[i].kind == DESCRIPTOR_SOCKET &&
+		       !process->descriptors.items[i].copied;
 	if (!any)
 		return;
 	for (size_t i = 0; i < ARRAY_LEN(dirs); i++)
@@ -178,21 +179,26 @@ static void explain_sockets(struct capture *capture, int dir, const char *member
 	sockets_explain(&capture->sockets, &holder, &process->descriptors);
 }
 
-static char *read_label(int dir)
+static char *read_label(struct capture *capture, int dir)
 {
 	char label[512];
 
-	/* "kernel" is what SELinux calls everything until a policy is loaded. */
-	if (file_read_line(dir, "attr/current", label, sizeof(label)) < 0 || !*label ||
-	    text_equal(label, "kernel"))
+	if (capture->no_labels)
 		return NULL;
-	return xstrdup(label);
+	if (file_read_line(dir, "attr/current", label, sizeof(label)) < 0) {
+		capture->no_labels = errno == EINVAL;
+		return NULL;
+	}
+	/* "kernel" is what SELinux calls everything until a policy is loaded. */
+	return xstrdup(*label && !text_equal(label, "kernel") ? label : NULL);
 }
 
 static bool reaches_outside(const struct descriptor_list *list)
 {
 	for (size_t i = 0; i < list->count; i++)
-		if (list->items[i].reach == REACH_OUTSIDE && list->items[i].number > STDERR_FILENO)
+		if (list->items[i].reach == REACH_OUTSIDE &&
+		    list->items[i].number > STDERR_FILENO && *list->items[i].target == '/' &&
+		    !list->items[i].copied)
 			return true;
 	return false;
 }
@@ -210,6 +216,25 @@ static void recheck_reach(int dir, const struct view *view, struct descriptor_li
 			fd->reach = REACH_INSIDE;
 }
 
+static void capture_descriptors(const struct capture *capture, int dir, struct process *out)
+{
+	const struct snapshot *snapshot = capture->snapshot;
+	const struct process *last =
+		snapshot->process_count ? &snapshot->processes[snapshot->process_count - 1] : NULL;
+	struct descriptor_source source = {
+		dir, out->status.pid, &snapshot->views[out->view], out->status.ns_pid_count, NULL, 0
+	};
+
+	if (last && last->view == out->view && last->namespaces == out->namespaces &&
+	    may_call_on_pids(capture)) {
+		source.sibling = &last->descriptors;
+		source.sibling_pid = last->status.pid;
+	}
+	descriptors_read(&source, &out->descriptors);
+	if (reaches_outside(&out->descriptors))
+		recheck_reach(dir, source.view, &out->descriptors);
+}
+
 bool capture_task(struct capture *capture, int dir, struct process *out)
 {
 	auto_strbuf struct strbuf membership = { 0 };
@@ -223,15 +248,12 @@ bool capture_task(struct capture *capture, int dir, struct process *out)
 		capture->viewer_cgroups = xstrdup(strbuf_text(&membership));
 	out->command = process_command(dir, out->status.name);
 	out->program = file_read_link(dir, "exe");
-	out->label = read_label(dir);
+	out->label = read_label(capture, dir);
 	out->namespaces = capture_namespaces(capture, dir);
 	out->view = capture_view(capture, dir);
 	out->limits = capture_limits(capture, dir, strbuf_text(&membership));
 
-	const struct view *view = &capture->snapshot->views[out->view];
-	descriptors_read(dir, view, out->status.ns_pid_count, &out->descriptors);
-	if (reaches_outside(&out->descriptors))
-		recheck_reach(dir, view, &out->descriptors);
+	capture_descriptors(capture, dir, out);
 	explain_sockets(capture, dir, strbuf_text(&membership), out);
 
 	if (!is_alive(dir, &stat)) {
@@ -259,7 +281,7 @@ bool capture_thread_differs(struct capture *capture, int dir, const struct proce
 {
 	auto_status struct status status = { 0 };
 	auto_strbuf struct strbuf membership = { 0 };
-	auto_free char *label = read_label(dir);
+	auto_free char *label = read_label(capture, dir);
 
 	if (status_read(dir, &status, NULL) < 0)
 		return false;

@@ -15,6 +15,7 @@ struct capture {
 	int viewer_dir, outside_dir; /* -1 until they are known */
 	struct mount_table viewer_mounts;
 	char *viewer_cgroups;
+	bool no_labels; /* no security module here gives any */
 };
 
 /* `dir` is /proc/PID or /proc/PID/task/TID. False, with `out` empty, if the task was not alive from

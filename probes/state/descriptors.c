@@ -2,11 +2,14 @@
 /* A process's open descriptors, and how far each one reaches. */
 #include "probes/state/descriptors.h"
 
+#include <ctype.h>
 #include <dirent.h>
+#include <linux/kcmp.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 
 #include "base/alloc.h"
@@ -94,13 +97,7 @@ static bool is_memory(int dir, const char *name, const char *target)
 			     info.f_type == SECRETMEM_MAGIC));
 }
 
-struct reading {
-	int pid_dir;
-	const struct view *view;
-	size_t pid_levels;
-};
-
-static void find_reach(const struct reading *from, const char *link, const char *info,
+static void find_reach(const struct descriptor_source *from, const char *link, const char *info,
 		       struct descriptor *out)
 {
 	const char *ns_pids = info_value(info, "\nNSpid:"), *pid = info_value(info, "\nPid:");
@@ -123,44 +120,100 @@ static void find_reach(const struct reading *from, const char *link, const char 
 	}
 }
 
-/* Three reads describe a descriptor, and it may be closed and reused between them. False if they
- * disagree, or if it is gone. */
-static bool read_once(const struct reading *from, int number, struct descriptor *out)
+static int by_number(const void *number, const void *descriptor)
+{
+	return *(const int *)number - ((const struct descriptor *)descriptor)->number;
+}
+
+static bool copy_from_sibling(const struct descriptor_source *from, uint64_t inode, int mount_id,
+			      struct descriptor *out)
+{
+	const struct descriptor_list *list = from->sibling;
+	const struct descriptor *twin =
+		list && list->count
+			? bsearch(&out->number, list->items, list->count, sizeof(*twin), by_number)
+			: NULL;
+	int flags = out->flags;
+
+	/* Kernel objects share one inode, so it cannot show that the sibling still has what we
+	 * read. */
+	if (!twin || twin->inode != inode || twin->mount_id != mount_id ||
+	    twin->kind > DESCRIPTOR_MEMORY || twin->kind == DESCRIPTOR_UNKNOWN ||
+	    (out->number != DESCRIPTOR_CWD && syscall(SYS_kcmp, from->pid, from->sibling_pid,
+						      KCMP_FILE, out->number, out->number) != 0))
+		return false;
+	*out = *twin;
+	out->target = xstrdup(twin->target);
+	out->flags = flags;
+	out->copied = true;
+	return true;
+}
+
+static uint64_t info_number(const char *info, const char *key, int base)
+{
+	const char *value = info_value(info, key);
+
+	return value ? strtoull(value, NULL, base) : 0;
+}
+
+static bool keep_unreadable(int errnum, struct descriptor *out)
+{
+	if (errnum == ENOENT || errnum == ESRCH)
+		return false;
+	out->errnum = errnum;
+	out->target = xstrdup("");
+	return true;
+}
+
+static bool is_consistent(const struct descriptor_source *from, const char *link,
+			  const char *target, const struct place *before, const struct place *after)
+{
+	const char *bracket = *target != '/' ? strstr(target, ":[") : NULL;
+	bool has_path = !S_ISFIFO(after->mode) && !S_ISSOCK(after->mode);
+
+	if (after->mount_id != before->mount_id)
+		return false;
+	/* "pipe:[7]" names its inode. */
+	if (bracket && isdigit((unsigned char)bracket[2]))
+		return strtoull(bracket + 2, NULL, 10) == after->inode &&
+		       before->inode == after->inode;
+	if (after->inode == before->inode && has_path && *target == '/')
+		return true;
+	/* On overlayfs, fdinfo and stat() may give different inodes for one file. */
+	auto_free char *again = file_read_link(from->pid_dir, link);
+	return text_equal(again, target);
+}
+
+/* Three reads describe a descriptor, and it may be closed and reused between them: the link is read
+ * in the middle, and the inode on either side of it. False if they disagree, or if it is gone. */
+static bool read_once(const struct descriptor_source *from, int number, struct descriptor *out)
 {
 	char link[32] = "cwd", path[32], info[512] = "";
-	struct place place = { 0 };
+	struct place before = { 0 }, place = { 0 };
 
+	*out = (struct descriptor){ .number = number };
 	if (number != DESCRIPTOR_CWD) {
 		snprintf(link, sizeof(link), "fd/%d", number);
 		snprintf(path, sizeof(path), "fdinfo/%d", number);
+		if (file_read_line(from->pid_dir, path, info, sizeof(info)) < 0)
+			return keep_unreadable(errno, out);
+		out->flags = (int)info_number(info, "\nflags:", 8);
+		before.inode = info_number(info, "\nino:", 10);
+		before.mount_id = (int)info_number(info, "\nmnt_id:", 10);
 	}
-	*out = (struct descriptor){ .number = number };
-	if (place_stat(from->pid_dir, link, &place) < 0 && place.errnum == ENOENT)
-		return false;
-	auto_free char *target = file_read_link(from->pid_dir, link);
-	if (!target && errno == ENOENT)
-		return false;
-	if (!target || place.errnum) {
-		out->errnum = target ? place.errnum : errno;
-		out->target = xstrdup(target ? target : "");
+	if (!before.inode && place_stat(from->pid_dir, link, &before) < 0) /* before Linux 5.14 */
+		return keep_unreadable(before.errnum, out);
+	if (copy_from_sibling(from, before.inode, before.mount_id, out))
 		return true;
-	}
-	if (number != DESCRIPTOR_CWD && file_read_line(from->pid_dir, path, info, sizeof(info)) < 0)
-		return false;
 
-	const char *flags = info_value(info, "\nflags:"), *inode = info_value(info, "\nino:");
-	struct place again = { 0 };
-	/* fdinfo has the inode since Linux 5.14, but overlayfs and btrfs may report another. */
-	if ((!inode || strtoull(inode, NULL, 10) != place.inode) &&
-	    (place_stat(from->pid_dir, link, &again) < 0 || again.inode != place.inode))
-		return false;
-	if (*target != '/' && place.mode & S_IFMT && !S_ISREG(place.mode) &&
-	    !S_ISSOCK(place.mode) && !S_ISFIFO(place.mode))
+	auto_free char *target = file_read_link(from->pid_dir, link);
+	if (!target || place_stat(from->pid_dir, link, &place) < 0)
+		return keep_unreadable(target ? place.errnum : errno, out);
+	if (!is_consistent(from, link, target, &before, &place))
 		return false;
 
 	out->kind = kind_of(target, place.mode, info);
 	out->target = take_ptr(&target);
-	out->flags = flags ? (int)strtol(flags, NULL, 8) : 0;
 	out->mount_id = place.mount_id;
 	out->dev = place.dev;
 	out->inode = place.inode;
@@ -169,7 +222,7 @@ static bool read_once(const struct reading *from, int number, struct descriptor 
 	return true;
 }
 
-static void add(const struct reading *from, int number, struct descriptor_list *out)
+static void add(const struct descriptor_source *from, int number, struct descriptor_list *out)
 {
 	struct descriptor descriptor;
 
@@ -177,17 +230,15 @@ static void add(const struct reading *from, int number, struct descriptor_list *
 		*ARRAY_PUSH(out->items, out->count) = descriptor;
 }
 
-void descriptors_read(int pid_dir, const struct view *view, size_t pid_levels,
-		      struct descriptor_list *out)
+void descriptors_read(const struct descriptor_source *from, struct descriptor_list *out)
 {
-	const struct reading from = { pid_dir, view, pid_levels };
-	auto_close int fds = openat(pid_dir, "fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	auto_close int fds = openat(from->pid_dir, "fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	_Alignas(struct dirent64) char entries[8192];
 	ssize_t len = -1;
 
 	*out = (struct descriptor_list){ 0 };
 	if (fds >= 0)
-		add(&from, DESCRIPTOR_CWD, out);
+		add(from, DESCRIPTOR_CWD, out);
 	/* Not readdir(), which costs three more calls and 32 KiB for each of thousands of
 	 * processes. */
 	while (fds >= 0 && (len = getdents64(fds, entries, sizeof(entries))) > 0) {
@@ -195,7 +246,7 @@ void descriptors_read(int pid_dir, const struct view *view, size_t pid_levels,
 			const struct dirent64 *entry = (const void *)at;
 
 			if (*entry->d_name != '.')
-				add(&from, (int)strtol(entry->d_name, NULL, 10), out);
+				add(from, (int)strtol(entry->d_name, NULL, 10), out);
 			at += entry->d_reclen;
 		}
 	}

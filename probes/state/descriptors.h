@@ -45,6 +45,7 @@ struct descriptor {
 	uint64_t network; /* a socket's network namespace, or 0 */
 	pid_t peer;	  /* who made the other end of a Unix socket, or whom a pidfd names; or 0 */
 	int errnum;	  /* why the kind is unknown */
+	bool copied;	  /* from a sibling, and so explained already */
 };
 
 struct descriptor_list {
@@ -53,10 +54,19 @@ struct descriptor_list {
 	int errnum; /* why none could be listed */
 };
 
-/* One that closes or changes meanwhile is left out. `pid_levels` is the length of the process's
- * NSpid. Sockets are left for sockets_explain(). */
-void descriptors_read(int pid_dir, const struct view *view, size_t pid_levels,
-		      struct descriptor_list *out);
+struct descriptor_source {
+	int pid_dir;
+	pid_t pid;
+	const struct view *view;
+	size_t pid_levels; /* the length of the process's NSpid */
+	/* A process with the same view and namespaces that has been read already, or NULL. What the
+	 * two have inherited alike is copied, once kcmp() has confirmed it. */
+	const struct descriptor_list *sibling;
+	pid_t sibling_pid;
+};
+
+/* One that closes or changes meanwhile is left out. Sockets are left for sockets_explain(). */
+void descriptors_read(const struct descriptor_source *from, struct descriptor_list *out);
 
 const char *descriptor_kind_name(enum descriptor_kind kind);
 /* "read", "write", "read-write" or "path only". */

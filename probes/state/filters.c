@@ -138,7 +138,7 @@ static int ask_to_stop(const struct filter_target *target)
 	if (ptrace(PTRACE_SEIZE, target->tid, NULL, NULL) < 0)
 		return errno;
 	/* While it is traced, its pid cannot be reused; it may have been before. */
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", target->tid, target->tid);
+	snprintf(path, sizeof(path), "/proc/%d/stat", target->tid);
 	bool same = process_stat_read(AT_FDCWD, path, &now) && now.start_time == target->start_time;
 	if (ptrace(PTRACE_INTERRUPT, target->tid, NULL, NULL) < 0)
 		return errno;

@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/index.h"
 #include "base/text.h"
 
 static const struct {
@@ -168,6 +169,69 @@ const struct mount *mount_by_path(const struct mount_table *table, const char *p
 	for (size_t i = 0; i < table->count && (next = next_crossing(table, mount, path)); i++)
 		mount = next;
 	return mount;
+}
+
+/* Looks up, or with `add` records, the mount at the first `len` bytes of `point` on a parent. */
+static bool crossing_at(struct index *crossings, int parent, const char *point, size_t len,
+			bool add, size_t *at)
+{
+	auto_free char *key = xasprintf("%d %.*s", parent, (int)len, point);
+
+	if (add)
+		index_add(crossings, key, strlen(key), *at);
+	return index_find(crossings, key, strlen(key), at);
+}
+
+/* Whether a walk on the same parent meets another mount before it gets to this one. */
+static bool is_shadowed(struct index *crossings, int parent, const char *point, size_t self)
+{
+	for (size_t len = 1, other = self; point[len - 1]; len++)
+		if ((len == 1 || point[len] == '/' || !point[len]) &&
+		    crossing_at(crossings, parent, point, len, false, &other) && other != self)
+			return true;
+	return false;
+}
+
+bool *mounts_in_reach(const struct mount_table *table)
+{
+	enum { UNSEEN, CLIMBING, ON_THE_WAY, CUT_OFF };
+	auto_index struct index ids = { 0 }, crossings = { 0 };
+	auto_free size_t *parents = xcalloc(table->count, sizeof(*parents));
+	auto_free size_t *chain = xcalloc(table->count, sizeof(*chain));
+	auto_free char *states = xcalloc(table->count + 1, 1);
+	bool *in_reach = xcalloc(table->count, sizeof(*in_reach));
+	const struct mount *mounts = table->mounts;
+
+	for (size_t i = 0; i < table->count; i++)
+		index_add(&ids, &mounts[i].id, sizeof(int), i);
+	/* Parents are counted by place; the place past the end stands for any that is not listed.
+	 */
+	for (size_t i = 0; i < table->count; i++) {
+		if (!index_find(&ids, &mounts[i].parent, sizeof(int), &parents[i]) ||
+		    parents[i] == i)
+			parents[i] = table->count;
+		crossing_at(&crossings, (int)parents[i], mounts[i].point, strlen(mounts[i].point),
+			    true, &(size_t){ i });
+	}
+	states[table->count] = ON_THE_WAY;
+	for (size_t i = 0; i < table->count; i++) {
+		size_t len = 0;
+
+		for (size_t at = i; states[at] == UNSEEN; at = parents[at])
+			states[chain[len++] = at] = CLIMBING;
+		while (len--) {
+			size_t at = chain[len];
+			bool open =
+				states[parents[at]] == ON_THE_WAY &&
+				!is_shadowed(&crossings, (int)parents[at], mounts[at].point, at);
+
+			states[at] = open ? ON_THE_WAY : CUT_OFF;
+		}
+		in_reach[i] = states[i] == ON_THE_WAY &&
+			      !crossing_at(&crossings, (int)i, mounts[i].point,
+					   strlen(mounts[i].point), false, &(size_t){ 0 });
+	}
+	return in_reach;
 }
 
 int mount_id_of_fd(int fd)

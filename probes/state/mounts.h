@@ -45,6 +45,9 @@ const struct mount *mount_by_id(const struct mount_table *table, int id);
 /* The mount that an absolute path without links or ".." lands on; one that is covered by another
  * is never the answer. NULL in a chroot, for a path on the mount that holds the root folder. */
 const struct mount *mount_by_path(const struct mount_table *table, const char *path);
+/* For each mount, whether mount_by_path() of its own point gives it; in linear time. Free the
+ * array. */
+bool *mounts_in_reach(const struct mount_table *table) NEVER_NULL;
 /* The id of the mount that our own descriptor (O_PATH will do) is on, or -1. */
 int mount_id_of_fd(int fd);
 

@@ -19,7 +19,10 @@ static int capture_reference(struct capture *capture, pid_t pid, struct process 
 {
 	auto_close int dir = pid > 0 ? pid_dir_open(pid, NULL) : -1;
 
-	return dir >= 0 && capture_task(capture, dir, out) ? take_fd(&dir) : -1;
+	if (dir >= 0 && capture_task(capture, dir, out))
+		return take_fd(&dir);
+	out->command = xstrdup("");
+	return -1;
 }
 
 /* The nearest ancestor that has another root, and is not in the sandbox's own pid namespace. */

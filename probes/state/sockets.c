@@ -208,7 +208,7 @@ void sockets_explain(struct socket_tables *tables, const struct socket_holder *h
 	auto_close int pidfd = -1;
 
 	for (size_t i = 0; i < list->count; i++) {
-		if (list->items[i].kind != DESCRIPTOR_SOCKET)
+		if (list->items[i].kind != DESCRIPTOR_SOCKET || list->items[i].copied)
 			continue;
 		if (pidfd < 0 && holder->may_borrow)
 			pidfd = (int)syscall(SYS_pidfd_open, holder->pid, 0);

@@ -157,8 +157,13 @@ int status_parse(const char *text, struct status *out, struct error *err)
 int status_read(int pid_dir, struct status *out, struct error *err)
 {
 	auto_strbuf struct strbuf text = { 0 };
+	char usual[8192];
 
 	*out = (struct status){ 0 };
+	/* One read is enough, but for a process that is in hundreds of groups. */
+	if (file_read_line(pid_dir, "status", usual, sizeof(usual)) == 0 && *usual &&
+	    strlen(usual) < sizeof(usual) / 2)
+		return status_parse(usual, out, err);
 	if (file_read(pid_dir, "status", MIB, &text, err) < 0)
 		return -1;
 	return status_parse(text.data, out, err);

@@ -142,6 +142,7 @@ static int by_path(const void *a, const void *b)
 static void read_devices(int root, struct view *view)
 {
 	struct device_walk walk = { .view = view };
+	auto_free bool *in_reach = mounts_in_reach(&view->mounts);
 	auto_close int dev = open_in_root(root, "/dev");
 
 	walk_devices(&walk, dev, "/dev", 0);
@@ -149,8 +150,7 @@ static void read_devices(int root, struct view *view)
 		const struct mount *mount = &view->mounts.mounts[i];
 
 		if (!text_among(mount->fstype, "devtmpfs devpts") || mount->flags & MS_NODEV ||
-		    text_path_within(mount->point, "/dev") ||
-		    mount_by_path(&view->mounts, mount->point) != mount)
+		    text_path_within(mount->point, "/dev") || !in_reach[i])
 			continue;
 		auto_close int elsewhere = open_in_root(root, mount->point);
 		walk_devices(&walk, elsewhere, mount->point, 0);

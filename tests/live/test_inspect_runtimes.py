@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from inspecting import FAMILY, can_read_filters, having, inspect, items_of, process_named, row_of, running
-from support import as_user, in_container, need, run
+from support import as_user, in_container, need, report, run
 
 EVERYONE = ("top", "child", "grandchild")
 # A faithful container: what in_container() makes, with these on top.
@@ -234,3 +234,23 @@ def test_a_launch_is_looser_than_a_stricter_file():
     found = {area for _, area in having(document, "looser")}
     assert found >= {"mounts", "namespaces"} | ({"filter"} if can_read_filters() else set())
     assert row_of(document, "top", "cgroup")["verdict"] in ("looser", "unknown")
+
+
+def test_cgroup_limits_are_read_with_the_file_that_sets_them():
+    limits = ["--memory", "200M", "--pids", "40", "--cpu", "0.5"]
+    if run("heptad", "run", *limits, "--", "true").returncode:
+        pytest.skip("needs cgroups of its own")
+    with running("heptad", "run", *limits, "--", *FAMILY) as pid:
+        own = items_of(inspect(pid), "child", "cgroup")
+        other = items_of(inspect(pid, "--intent", "-", input="memory = 100M\npids = 400\n"), "child", "cgroup")
+    assert [own[name]["verdict"] for name in ("memory", "pids", "cpu")] == 3 * ["match"]
+    assert "pids.max" in own["pids"]["note"]
+    assert other["pids"]["verdict"] == "tighter"
+    assert other["memory"]["verdict"] == "looser" or "above" in other["memory"]["note"]
+
+
+def test_from_inside_a_container_its_namespaces_are_unknown():
+    Path("intent.json").write_text('{"ociVersion": "1", "linux": {"namespaces": [{"type": "network"}]}}')
+    document = report(*in_container(), "sh", "-c", "heptad inspect $$ --json --intent intent.json; :", "top")
+    assert "from outside" in row_of(document, "top", "namespaces")["note"]
+    assert {row_of(document, "top", area)["verdict"] for area in ("namespaces", "filter")} == {"unknown"}

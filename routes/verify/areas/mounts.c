@@ -242,14 +242,12 @@ static struct inspect_item *check_against_parent(const struct survey *survey,
 						 const struct mount *mount)
 {
 	const struct mount_table *table = &view_of(survey->with, survey->with->like)->mounts;
-	const struct mount *freest = NULL;
+	const struct mount *same =
+		table == &survey->view->mounts ? mount : mount_by_id(table, mount->id);
+	const struct mount *freest = same;
 
-	for (const struct mount *other = table->mounts; other < table->mounts + table->count;
-	     other++) {
-		if (other->id == mount->id) {
-			freest = other;
-			break;
-		}
+	for (const struct mount *other = table->mounts;
+	     !same && other < table->mounts + table->count; other++) {
 		if (other->dev == mount->dev && text_path_within(mount->root, other->root) &&
 		    (!freest || !(restrictions(other) & ~restrictions(freest))))
 			freest = other;
@@ -281,10 +279,11 @@ static void check_all(const struct survey *survey)
 {
 	const struct comparison *with = survey->with;
 	const struct mount_table *table = &survey->view->mounts;
+	auto_free bool *in_reach = mounts_in_reach(table);
 
 	for (const struct mount *mount = table->mounts; mount < table->mounts + table->count;
 	     mount++)
-		if (mount_by_path(table, mount->point) == mount)
+		if (in_reach[mount - table->mounts])
 			flag_writable_and_executable(survey, mount,
 						     with->like
 							     ? check_against_parent(survey, mount)
