@@ -8,24 +8,6 @@
 #include "base/text.h"
 #include "guide/entry.h"
 
-static void assess_absent(UNUSED const struct intent *intent, struct assessment *out)
-{
-	assessment_refuse(out, &(struct obstacle){ "this route", .detail = "this build lacks it" });
-}
-
-static int launch_absent(UNUSED const struct launch_request *request,
-			 UNUSED struct launch_result *out, struct error *err)
-{
-	return error_set(err, 0, "this build lacks that route");
-}
-
-__attribute__((weak)) const struct route gvisor_route = {
-	"gvisor", ISOLATION_APPLICATION_KERNEL, "", "", "", assess_absent, launch_absent
-};
-__attribute__((weak))
-const struct route vm_route = { "vm", ISOLATION_GUEST_KERNEL, "",	    "",
-				"",   assess_absent,	      launch_absent };
-
 static const struct route *const routes[ISOLATION_COUNT] = { &chroot_route, &namespaces_route,
 							     &gvisor_route, &vm_route };
 
