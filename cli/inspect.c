@@ -29,23 +29,31 @@ struct page {
 	bool by_parent;
 };
 
-/* A cell that is too wide is never cut: the line goes on below it, in the next column. */
-static void print_cell(const char *text, int column, int width)
+/* Prints the words of `*text` that fit, and moves past them. A path is never broken, however long. */
+static void print_cell(const char **text, int width, bool pad)
 {
-	if ((int)strlen(text) < width) {
-		print_part(stdout, INK_PLAIN, "%-*s", width, text);
-		return;
-	}
-	print_line(stdout, INK_PLAIN, "%s", text);
-	print_part(stdout, INK_PLAIN, "%*s", column + width, "");
+	size_t len = strcspn(*text, " ");
+
+	for (size_t next; (*text)[len] && (next = len + 1 + strcspn(*text + len + 1, " ")) < (size_t)width - 1;)
+		len = next;
+	print_part(stdout, INK_PLAIN, "%-*.*s%s", pad ? width - 1 : 0, (int)len, *text, pad ? " " : "");
+	*text += len + ((*text)[len] == ' ');
 }
 
 static void print_row(const struct inspect_row *row)
 {
+	const char *intended = row->intended, *effective = row->effective;
+
 	print_part(stdout, INK_PLAIN, "  %-*s", AREA_WIDTH, area_name(row->area));
-	print_cell(row->intended, 2 + AREA_WIDTH, INTENDED_WIDTH);
-	print_cell(row->effective, 2 + AREA_WIDTH + INTENDED_WIDTH, EFFECTIVE_WIDTH);
+	print_cell(&intended, INTENDED_WIDTH, true);
+	print_cell(&effective, EFFECTIVE_WIDTH, true);
 	print_line(stdout, marks[row->verdict].ink, "%s", marks[row->verdict].text);
+	while (*intended || *effective) {
+		print_part(stdout, INK_PLAIN, "  %*s", AREA_WIDTH, "");
+		print_cell(&intended, INTENDED_WIDTH, *effective);
+		print_cell(&effective, EFFECTIVE_WIDTH, false);
+		print_blank(stdout);
+	}
 	if (*row->note)
 		print_field(stdout, INK_PLAIN, 2 + AREA_WIDTH, "", "%s", row->note);
 }

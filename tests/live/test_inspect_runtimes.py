@@ -138,10 +138,14 @@ def test_a_directory_leaked_to_a_grandchild_is_found_there_alone():
     assert "directory outside its root" in row_of(document, "grandchild", "fds")["note"]
 
 
-@pytest.mark.parametrize("kind", ["tcp", "unix", "file"])
+@pytest.mark.parametrize("kind", ["tcp", "unix", "file", "pipe"])
 def test_a_leaked_descriptor_is_explained_and_keep_fd_excuses_it(kind):
     if kind == "file":
         leak, words = open("secret", "w"), "secret (file, write)"
+    elif kind == "pipe":
+        reader, writer = os.pipe()
+        os.close(writer)
+        leak, words = open(reader), "(pipe, read)"
     elif kind == "tcp":
         leak = socket.create_server(("127.0.0.1", 0))
         words = f"tcp 127.0.0.1:{leak.getsockname()[1]} listening"

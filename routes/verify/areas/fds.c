@@ -125,17 +125,29 @@ static const char *what_it_opens(const struct descriptor *fd)
 	}
 }
 
-/* Such as a pipe, which reaches nowhere by itself but has its other end in the launcher. */
-static bool is_inherited(const struct comparison *with, const struct descriptor *fd)
+static bool is_inherited_from(const struct comparison *with, const struct process *holder,
+			      const struct descriptor *fd)
 {
-	const struct descriptor *outer = held_by(with, with->outside, fd, false);
+	const struct descriptor *outer = held_by(with, holder, fd, false);
 
-	if (!outer || with->like || fd->kind == DESCRIPTOR_OBJECT || is_harmless(fd) ||
-	    fd->number == DESCRIPTOR_CWD)
+	if (!outer || fd->kind == DESCRIPTOR_OBJECT || is_harmless(fd) || fd->number == DESCRIPTOR_CWD)
 		return false;
-	return fd->kind == DESCRIPTOR_PIPE || fd->kind == DESCRIPTOR_SOCKET ||
-	       fd->kind == DESCRIPTOR_MEMORY ||
+	return fd->kind == DESCRIPTOR_PIPE || fd->kind == DESCRIPTOR_SOCKET || fd->kind == DESCRIPTOR_MEMORY ||
 	       (outer->number == fd->number && !(fd->flags & O_CLOEXEC));
+}
+
+/* Who holds it outside too, or NULL. A pipe reaches nowhere by itself, but may end out there. */
+static const struct process *outer_holder(const struct comparison *with, const struct descriptor *fd)
+{
+	const struct process *parent = &with->snapshot->parent;
+
+	if (with->like || !with->outside)
+		return NULL;
+	if (is_inherited_from(with, with->outside, fd))
+		return with->outside;
+	/* bwrap closes its own copies, but whoever started it may not have. */
+	bool beyond = parent->view == with->outside->view && parent->view != with->top->view;
+	return beyond && is_inherited_from(with, parent, fd) ? parent : NULL;
 }
 
 /* With no intent, a process that stands where we do has no sandbox to reach out of. */
@@ -155,6 +167,7 @@ static void judge(const struct comparison *with, const struct descriptor *fd,
 					  : xasprintf("Descriptor %d", fd->number);
 	const char *kind = descriptor_kind_name(fd->kind);
 	bool given = fd->number != DESCRIPTOR_CWD && was_given(with, fd);
+	const struct process *holder = given ? NULL : outer_holder(with, fd);
 	enum reach reach = reach_of(with, fd);
 
 	if (reach == REACH_OUTSIDE) {
@@ -169,10 +182,10 @@ static void judge(const struct comparison *with, const struct descriptor *fd,
 			item_note(
 				item,
 				"Nothing shows whether the sandbox was given it as a standard stream.");
-	} else if (!given && is_inherited(with, fd)) {
+	} else if (holder) {
 		item->verdict = VERDICT_LOOSER;
 		item_note(item, "%s is a %s that pid %d, outside, holds too.", subject, kind,
-			  with->outside->status.pid);
+			  holder->status.pid);
 	} else if (!given && reach == REACH_UNKNOWN) {
 		item->verdict = VERDICT_UNKNOWN;
 		item_note(item, "%s is a %s whose origin the kernel does not show from here.",

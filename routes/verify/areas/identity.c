@@ -93,7 +93,7 @@ static void compare_root(const struct comparison *with, struct inspect_row *row)
 	if (!root || !idmap_is_identity(&ours->uid_map))
 		return;
 	item_note(
-		row_add(row, VERDICT_LOOSER, "user outside", "not root", "root"),
+		row_add(row, VERDICT_LOOSER, "host uid", "not 0", "0"),
 		"It is the host's uid 0, which owns /etc/shadow and /proc/sys even without capabilities.");
 }
 

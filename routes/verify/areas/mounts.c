@@ -145,7 +145,7 @@ static void check_rule(const struct survey *survey, const struct intended_mount 
 	} else if (!mounted && read_only && rule->access != MOUNT_READ_ONLY && rule->fstype) {
 		mark(item, VERDICT_TIGHTER, "is not mounted.");
 	} else if (rule->fstype && !text_starts(mount->fstype, rule->fstype)) {
-		mark(item, VERDICT_LOOSER, "is on another kind of filesystem than intended.");
+		mark(item, VERDICT_LOOSER, "is not the new filesystem that was intended.");
 	} else if (rule->private &&
 		   (survey->outer ? seen_outside(survey, mount, false) : !mounted)) {
 		mark(item, VERDICT_LOOSER, "is shared with the world outside.");
