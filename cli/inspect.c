@@ -29,14 +29,17 @@ struct page {
 	bool by_parent;
 };
 
-/* Prints the words of `*text` that fit, and moves past them. A path is never broken, however long. */
+/* Prints the words of `*text` that fit, and moves past them. A path is never broken, however long.
+ */
 static void print_cell(const char **text, int width, bool pad)
 {
 	size_t len = strcspn(*text, " ");
 
-	for (size_t next; (*text)[len] && (next = len + 1 + strcspn(*text + len + 1, " ")) < (size_t)width - 1;)
+	for (size_t next;
+	     (*text)[len] && (next = len + 1 + strcspn(*text + len + 1, " ")) < (size_t)width - 1;)
 		len = next;
-	print_part(stdout, INK_PLAIN, "%-*.*s%s", pad ? width - 1 : 0, (int)len, *text, pad ? " " : "");
+	print_part(stdout, INK_PLAIN, "%-*.*s%s", pad ? width - 1 : 0, (int)len, *text,
+		   pad ? " " : "");
 	*text += len + ((*text)[len] == ' ');
 }
 

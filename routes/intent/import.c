@@ -171,6 +171,9 @@ static void import_paths(const struct intent *intent, struct intended *out)
 	import_kernel_folders(intent, guest, out);
 	for (size_t i = 0; i < intent->grant_count; i++)
 		import_grant(&intent->grants[i], guest, out);
+	/* A guest shares its mounts with its init, which is inside too. */
+	for (size_t i = 0; guest && i < out->mount_count; i++)
+		out->mounts[i].private = false;
 }
 
 static void list_unchecked(const struct intent *intent, struct strlist *out)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "routes/intent/import.h"
 #include "routes/launch/record.h"
+#include "routes/launch/vm/state.h"
 #include "routes/verify/compare.h"
 
 /* The supervisor and its init. */
@@ -140,8 +141,11 @@ static void add_guest(struct inspection *job)
 	};
 	auto_snapshot struct snapshot guest = { 0 };
 	const json_t *word = job->request->guest_snapshot;
+	auto_json json_t *asked = NULL;
 	struct error err;
 
+	if (!word && vm_guest_state(job->request->pid, &asked, &err) > 0)
+		word = asked;
 	if (!word)
 		strlist_add(&report->unchecked, "the guest, which has said nothing of itself");
 	else if (snapshot_from_json(word, &guest, &err) < 0)

@@ -33,14 +33,15 @@ static void compare_limit(const struct comparison *with, enum cgroup_resource re
 {
 	const struct limit_set *sets = with->snapshot->limits;
 	const struct effective_limit *limit = &sets[with->process->limits].cgroup[resource];
-	const struct effective_limit *like =
-		with->like ? &sets[with->like->limits].cgroup[resource] : NULL;
-	uint64_t wanted = like ? like->value : with->intended->limits[resource];
-	bool stated = like ? !like->unreadable : wanted != 0;
+	struct effective_limit wish = { .value = with->intended->limits[resource] };
+
+	if (with->like)
+		wish = sets[with->like->limits].cgroup[resource];
+
+	uint64_t wanted = wish.value;
+	bool stated = with->like ? !wish.unreadable : wanted != 0;
 	const char *name = cgroup_resource_name(resource);
-	const char *unreadable = limit->unreadable ? limit->unreadable
-				 : like		   ? like->unreadable
-						   : NULL;
+	const char *unreadable = limit->unreadable ? limit->unreadable : wish.unreadable;
 	auto_free char *intended =
 		stated ? cgroup_limit_format(resource, wanted) : xstrdup(ANYTHING);
 	auto_free char *effective = limit->unreadable ? xstrdup("not readable")

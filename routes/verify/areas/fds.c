@@ -130,14 +130,17 @@ static bool is_inherited_from(const struct comparison *with, const struct proces
 {
 	const struct descriptor *outer = held_by(with, holder, fd, false);
 
-	if (!outer || fd->kind == DESCRIPTOR_OBJECT || is_harmless(fd) || fd->number == DESCRIPTOR_CWD)
+	if (!outer || fd->kind == DESCRIPTOR_OBJECT || is_harmless(fd) ||
+	    fd->number == DESCRIPTOR_CWD)
 		return false;
-	return fd->kind == DESCRIPTOR_PIPE || fd->kind == DESCRIPTOR_SOCKET || fd->kind == DESCRIPTOR_MEMORY ||
+	return fd->kind == DESCRIPTOR_PIPE || fd->kind == DESCRIPTOR_SOCKET ||
+	       fd->kind == DESCRIPTOR_MEMORY ||
 	       (outer->number == fd->number && !(fd->flags & O_CLOEXEC));
 }
 
 /* Who holds it outside too, or NULL. A pipe reaches nowhere by itself, but may end out there. */
-static const struct process *outer_holder(const struct comparison *with, const struct descriptor *fd)
+static const struct process *outer_holder(const struct comparison *with,
+					  const struct descriptor *fd)
 {
 	const struct process *parent = &with->snapshot->parent;
 

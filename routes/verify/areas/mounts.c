@@ -237,21 +237,34 @@ static void check_unmounted(const struct survey *survey, size_t at)
 	}
 }
 
-/* Against the freest of the parent's mounts that show the same files. */
-static struct inspect_item *check_against_parent(const struct survey *survey,
-						 const struct mount *mount)
+/* The same mount in `table`, or else the freest there that shows the same files, or NULL. */
+static const struct mount *counterpart(const struct mount_table *table, const struct mount *mount)
 {
-	const struct mount_table *table = &view_of(survey->with, survey->with->like)->mounts;
-	const struct mount *same =
-		table == &survey->view->mounts ? mount : mount_by_id(table, mount->id);
-	const struct mount *freest = same;
+	const struct mount *freest = NULL;
 
-	for (const struct mount *other = table->mounts;
-	     !same && other < table->mounts + table->count; other++) {
+	for (const struct mount *other = table->mounts; other < table->mounts + table->count;
+	     other++) {
+		if (other->id == mount->id)
+			return other;
 		if (other->dev == mount->dev && text_path_within(mount->root, other->root) &&
 		    (!freest || !(restrictions(other) & ~restrictions(freest))))
 			freest = other;
 	}
+	return freest;
+}
+
+static struct inspect_item *check_against_parent(const struct survey *survey,
+						 const struct mount *mount)
+{
+	const struct view *view = view_of(survey->with, survey->with->like);
+
+	if (view == survey->view) {
+		auto_free char *same = describe_mount(mount);
+
+		return add_mount(survey, mount->point, same, mount);
+	}
+
+	const struct mount *freest = counterpart(&view->mounts, mount);
 	auto_free char *parents = freest ? describe_mount(freest) : xstrdup("absent");
 	struct inspect_item *item = add_mount(survey, mount->point, parents, mount);
 	if (freest && restrictions(freest) & ~restrictions(mount))
