@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "guide/engine/judge.h"
 #include "guide/paste/paste.h"
+#include "guide/paste/usual.h"
 #include "guide/search.h"
 #include "probes/discriminators/reported.h"
 
@@ -19,8 +20,9 @@ enum { MOST_READINGS = 32, MOST_NEAREST = 5 };
 struct reading {
 	struct inquiry inquiry;
 	int score;
-	bool certain; /* the text names the call, and every reading of that call met a measured wall
-		       */
+	int first_errnum; /* of the most plausible one */
+	bool grounded;
+	bool certain; /* the text names the call, and each reading of it met a measured wall */
 };
 
 static void reading_free(struct reading *reading)
@@ -41,6 +43,20 @@ static int score_of(enum wall wall, bool grounded)
 	return scores[wall][grounded];
 }
 
+/* Nothing follows from a reading by its errno alone, when that errno was only assumed. Nor does it
+ * matter that a less plausible reading would have failed by itself. */
+static bool is_idle(struct inquiry *inquiry, enum wall wall, const struct reading *best)
+{
+	const struct verdict *innocent = inquiry_verdict(inquiry, judge_innocent()->discriminator);
+	int errnum = inquiry->scene.attempt.errnum;
+
+	if (!best->inquiry.count)
+		return false;
+	if (innocent && innocent->wall > WALL_ABSENT)
+		return true;
+	return wall == WALL_DEDUCED && errnum != best->first_errnum;
+}
+
 /* Keeps the reading if it is better explained than the best so far. Returns its wall, or -1. */
 static int consider(const struct attempt *attempt, bool grounded,
 		    const struct reported_context *context, struct reading *best, struct error *err)
@@ -52,15 +68,32 @@ static int consider(const struct attempt *attempt, bool grounded,
 		return -1;
 
 	enum wall wall = judge_best(&inquiry);
-	if (!best->inquiry.count || score_of(wall, grounded) > best->score) {
+	int score = is_idle(&inquiry, wall, best) ? 0 : score_of(wall, grounded);
+	if (!best->inquiry.count || score > best->score) {
 		struct inquiry worse = best->inquiry;
 
 		best->certain &= !worse.count && !guessed;
 		best->inquiry = inquiry;
-		best->score = score_of(wall, grounded);
+		best->score = score;
+		best->grounded = grounded;
 		inquiry = worse;
 	}
 	return (int)wall;
+}
+
+/* A guess at the call behind an errno that many walls give may well have found the wrong one. */
+static enum standing ceiling_of(const struct reading *reading)
+{
+	const char *name = errno_name(reading->inquiry.scene.attempt.errnum);
+
+	if (reading->certain)
+		return STANDING_PROVEN;
+	if (!reading->score || reading->grounded)
+		return STANDING_LIKELY;
+	return reading->score <= score_of(WALL_DEDUCED, false) ||
+			       text_among(name, "EPERM EACCES EINVAL ENOENT")
+		       ? STANDING_POSSIBLE
+		       : STANDING_LIKELY;
 }
 
 static int choose_reading(const struct pasted_request *request, const struct paste *paste,
@@ -70,6 +103,7 @@ static int choose_reading(const struct pasted_request *request, const struct pas
 	struct attempt bare = { .signo = request->signo };
 
 	best->certain = paste->call_named && paste->grounded;
+	best->first_errnum = paste->count ? paste->attempts[0].errnum : 0;
 	for (size_t i = 0; i < paste->count && i < MOST_READINGS; i++) {
 		int wall = consider(&paste->attempts[i], i < paste->grounded, context, best, err);
 
@@ -80,8 +114,8 @@ static int choose_reading(const struct pasted_request *request, const struct pas
 			best->certain &= wall == WALL_MEASURED;
 	}
 	/* Last, what is known without any reading: the signal, or else the errno alone. */
-	if (!bare.signo && paste->count)
-		bare.errnum = paste->attempts[0].errnum;
+	if (!bare.signo)
+		bare.errnum = best->first_errnum;
 	if (!bare.signo && best->inquiry.count && (best->score || paste->call_named))
 		return 0;
 	return consider(&bare, bare.signo, context, best, err) < 0 ? -1 : 0;
@@ -103,25 +137,19 @@ static void add_lost_privilege(const struct paste *paste, const struct reported_
 		judge(&inquiry, STANDING_LIKELY, out);
 }
 
-/* With no wall in heptad's own view, the command may have put one up itself, or run elsewhere.
- * That is worth saying only where a single cause can give the error at all. */
-static void suspect_elsewhere(const struct attempt *attempt, struct diagnosis *out)
+/* With no wall in heptad's own view, the command may have put one up itself, or run elsewhere. */
+static bool suspect_elsewhere(const struct attempt *attempt, struct diagnosis *out)
 {
-	struct candidate *only = NULL;
+	auto_strlist struct strlist ids = { 0 };
 
-	for (size_t i = 0; i < out->candidate_count; i++) {
-		if (out->candidates[i].entry->plane == PLANE_SYSCALL)
-			continue;
-		if (only)
-			return;
-		only = &out->candidates[i];
-	}
-	if (only)
+	usual_causes(attempt, &ids);
+	for (size_t i = 0; i < ids.count; i++)
 		judge_declare(
-			out, only->entry, STANDING_POSSIBLE,
-			"nothing else answers %s with %s, though it does not refuse heptad itself: "
+			out, entry_find(ids.items[i]), STANDING_POSSIBLE,
+			"this is a usual cause of %s from %s, though it does not refuse heptad itself: "
 			"name the process that failed with --pid, or let heptad run the command",
-			attempt->call, errno_name(attempt->errnum));
+			errno_name(attempt->errnum), attempt->call);
+	return ids.count;
 }
 
 /* What the text itself points to: a kernel's record of a refusal, or an entry's own phrase. */
@@ -183,9 +211,9 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 		add_open_rivals(attempt, out);
 	if (judge_has(out, STANDING_POSSIBLE))
 		return;
-	if (attempt->call[0] && !request->pid && !entry_produces(judge_innocent(), name))
-		suspect_elsewhere(attempt, out);
-	if (recognised && entry_produces(judge_innocent(), name))
+
+	bool elsewhere = attempt->call[0] && !request->pid && suspect_elsewhere(attempt, out);
+	if (recognised && !elsewhere && entry_produces(judge_innocent(), name))
 		judge_declare(out, judge_innocent(), STANDING_LIKELY,
 			      "%s is an ordinary failure, and no wall that gives it is present",
 			      name);
@@ -235,12 +263,7 @@ int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out,
 		add_pointed(&paste, out);
 	} else {
 		add_lost_privilege(&paste, &context, out);
-		judge(&reading.inquiry,
-		      reading.certain ? STANDING_PROVEN
-		      : reading.score && reading.score <= score_of(WALL_DEDUCED, false)
-			      ? STANDING_POSSIBLE
-			      : STANDING_LIKELY,
-		      out);
+		judge(&reading.inquiry, ceiling_of(&reading), out);
 	}
 	if (!paste.recorded && !judge_has(out, STANDING_LIKELY) &&
 	    !text_equal(paste.entry_id, judge_innocent()->id))

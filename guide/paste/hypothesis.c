@@ -252,6 +252,7 @@ static void apply_neighbours(struct reading *reading, const struct strlist *line
 /* The last word that names a system call as an error does: "iopl:", "bind(", "unshare failed". */
 static bool find_call(const char *lower, char out[static 32])
 {
+	static const char mostly_english[] = "time times exit pause alarm tee select poll";
 	bool found = false;
 	char word[32];
 
@@ -263,7 +264,8 @@ static bool find_call(const char *lower, char out[static 32])
 			text_copy(word, len + 1, at);
 			if ((*after == ':' || *after == '(' || text_starts(after, " failed") ||
 			     strchr(word, '_')) &&
-			    arch_call_number(ARCH_NATIVE, word) >= 0) {
+			    arch_call_number(ARCH_NATIVE, word) >= 0 &&
+			    !text_among(word, mostly_english)) {
 				text_copy(out, sizeof(word), word);
 				found = true;
 			}
@@ -350,7 +352,6 @@ void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_
 {
 	AUTO(reading_free) struct reading reading = { .paste = paste };
 
-	const struct rule *rule;
 	char call[32] = "";
 
 	reading_begin(&reading, lines->items[index]);
@@ -374,8 +375,6 @@ void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_
 	}
 	if (paste->line || !paste->count)
 		return;
-	for (size_t i = 0; (rule = vocabulary_at(i)); i++)
-		paste->after_unshare |= rule->after_unshare && suits_program(rule, reading.program);
 	paste->program = take_ptr(&reading.program);
 	paste->call_named = named && reading.stated && paste->grounded &&
 			    (text_equal(paste->attempts->call, call) ||

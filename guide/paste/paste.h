@@ -16,13 +16,11 @@ struct paste {
 	 * address. */
 	struct attempt *attempts;
 	size_t count;
-	size_t grounded;    /* so many follow from the text's words; the rest guess the call or its
-			       object */
-	bool call_named;    /* the text itself states the first attempt's call and errno */
-	bool after_unshare; /* the program mounts only once it holds every capability, in namespaces
-			       of its own */
-	char *line;	    /* the decisive line, cleaned; NULL if nothing was recognised */
-	char *program;	    /* who complained, or NULL */
+	size_t grounded; /* so many follow from the text's words; the rest guess the call or its
+			    object */
+	bool call_named; /* the text itself states the first attempt's call and errno */
+	char *line;	 /* the decisive line, cleaned; NULL if nothing was recognised */
+	char *program;	 /* who complained, or NULL */
 	const char *entry_id; /* the entry that the text itself points to, or NULL */
 	bool recorded;	      /* entry_id comes from a kernel record, not from an entry's phrase */
 	struct details details; /* what that record says: profile, path, call, capability */
@@ -30,9 +28,4 @@ struct paste {
 
 /* Takes time in proportion to the text's length. Release `out` with paste_free(). */
 void paste_read(const char *text, struct paste *out);
-/* A script that runs again often has a fresh temporary folder. If a path begins like `folder`
- * except for one such random name, this gives that other folder; else NULL. */
-char *paste_sibling_folder(const struct paste *paste, const char *folder);
-/* Makes every path below `from` lie below `to`. The call no longer counts as named. */
-void paste_move(struct paste *paste, const char *from, const char *to);
 void paste_free(struct paste *paste);

@@ -41,8 +41,6 @@ static int take_key(void *context, const char *section, const char *key, const c
 		rule->record = text_equal(key, "records");
 		return true;
 	}
-	if (text_equal(key, "after_unshare"))
-		return rule->after_unshare = text_equal(value, "yes");
 	if (text_equal(key, "final"))
 		return rule->final = text_equal(value, "yes");
 	for (size_t i = 0; i < ARRAY_LEN(list_keys); i++) {

@@ -17,7 +17,6 @@ struct rule {
 	struct strlist tries;	 /* hypotheses, in strace's notation, with $slot?default */
 	char *means;		 /* an entry that the words point to, whatever errno they quote */
 	bool final;		 /* where it applies, no later rule does */
-	bool after_unshare;	 /* see struct paste */
 	bool record;		 /* the words are the kernel's own */
 };
 

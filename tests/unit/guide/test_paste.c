@@ -12,6 +12,7 @@
 #include "guide/paste/paste.h"
 #include "guide/paste/pattern.h"
 #include "guide/paste/strace.h"
+#include "guide/paste/usual.h"
 #include "guide/paste/vocabulary.h"
 #include "probes/arch.h"
 #include "probes/trace/calls.h"
@@ -233,29 +234,28 @@ TEST(records_and_phrases_name_entries)
 	}
 }
 
-TEST(another_runs_folder_is_recognised)
+TEST(usual_causes_can_give_the_errno)
 {
-	static const struct {
-		const char *folder, *sibling;
-	} cases[] = {
-		{ "/tmp/tmp.Zz99yy/src", "/tmp/tmp.Ab12cd/src" },
-		{ "/tmp/tmp.Ab12cd/src", NULL },
-		{ "/tmp/tmp.Zz99yy/lib", NULL },
-		{ "/var/tmp.Ab12cd/src", NULL },
-		{ "/tmp/tmp.Z/src", NULL },
-		{ "/", NULL },
-	};
-	auto_paste struct paste paste = { 0 };
+	static const char *const calls[] = { "openat",	"execve",   "mount",	 "clone", "bind",
+					     "connect", "setxattr", "setgroups", "ptrace" };
+	static char *const paths[] = { "/dev/tty", "/dev/fuse", "/srv/f" };
+	size_t answers = 0;
 
-	paste_read("mkdir /tmp/tmp.Ab12cd/src/out: read-only file system", &paste);
-	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-		auto_free char *sibling = paste_sibling_folder(&paste, cases[i].folder);
+	for (size_t i = 0; i < ARRAY_LEN(calls) * ARRAY_LEN(paths) * ERRNO_LAST; i++) {
+		struct attempt attempt = { .errnum = 1 + i % ERRNO_LAST,
+					   .path = paths[i / ERRNO_LAST % ARRAY_LEN(paths)] };
+		auto_strlist struct strlist ids = { 0 };
 
-		assert_string_equal(sibling ? sibling : "",
-				    cases[i].sibling ? cases[i].sibling : "");
+		text_copy(attempt.call, sizeof(attempt.call),
+			  calls[i / ERRNO_LAST / ARRAY_LEN(paths)]);
+		usual_causes(&attempt, &ids);
+		for (size_t j = 0; j < ids.count; j++, answers++)
+			if (!entry_find(ids.items[j]) ||
+			    !entry_produces(entry_find(ids.items[j]), errno_name(attempt.errnum)))
+				fail_msg("%s does not give %s", ids.items[j],
+					 errno_name(attempt.errnum));
 	}
-	paste_move(&paste, cases->sibling, cases->folder);
-	assert_string_equal(paste.attempts->path, "/tmp/tmp.Zz99yy/src/out");
+	assert_int_not_equal(answers, 0);
 }
 
 TEST(mangled_text_keeps_the_contract)
@@ -326,7 +326,7 @@ int main(void)
 		cmocka_unit_test(a_message_is_found_anywhere_in_a_long_line),
 		cmocka_unit_test(only_the_text_names_a_call),
 		cmocka_unit_test(records_and_phrases_name_entries),
-		cmocka_unit_test(another_runs_folder_is_recognised),
+		cmocka_unit_test(usual_causes_can_give_the_errno),
 		cmocka_unit_test(mangled_text_keeps_the_contract),
 		cmocka_unit_test(the_vocabulary_is_sound),
 	};
