@@ -53,6 +53,13 @@ bool redact_name_is_secret(const char *name)
 	return false;
 }
 
+/* After PASSWORD= the value runs to a space or a delimiter, whatever punctuation it has. */
+static bool continues_word(const struct redactor *r, unsigned char c)
+{
+	return in_word(c) || (c && strchr("!#$*?@^", c) && strchr(r->gap, '=') &&
+			      redact_name_is_secret(r->previous));
+}
+
 /* The length of the prefix at `at`, if a token could begin there: not in the middle of a name, but
  * right after a colour sequence ("31m") will do. */
 static size_t prefix_at(const char *word, size_t at)
@@ -153,7 +160,7 @@ void redactor_feed(struct redactor *r, const void *data, size_t len, struct strb
 	for (const char *c = data, *end = c + len; c < end;) {
 		size_t run = 0;
 
-		while (c + run < end && r->word.len + run < WORD_LIMIT && in_word(c[run]))
+		while (c + run < end && r->word.len + run < WORD_LIMIT && continues_word(r, c[run]))
 			run++;
 		strbuf_add(&r->word, c, run);
 		c += run;

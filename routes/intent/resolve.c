@@ -4,9 +4,10 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/strbuf.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "routes/intent/keys.h"
+#include "routes/intent/meaning.h"
 
 static char *expand(const char *path, struct error *err)
 {
@@ -131,6 +132,18 @@ static int check_grant(const struct intent *intent, const struct grant *grant, s
 	return 0;
 }
 
+/* With systemd-resolved or NetworkManager, /etc/resolv.conf is a link into /run. */
+static void grant_resolver(struct intent *intent)
+{
+	auto_free char *link = file_read_link(AT_FDCWD, "/etc/resolv.conf");
+	auto_free char *real = link ? realpath("/etc/resolv.conf", NULL) : NULL;
+
+	if (!real || meaning_path(intent, real) != PATH_HIDDEN)
+		return;
+	auto_free char *target = xasprintf(*link == '/' ? "%s" : "/etc/%s", link);
+	resolve_setting(&(struct setting){ "ro", target, "net host" }, intent, NULL);
+}
+
 static int resolve_all(const struct intent *intent, struct intent *out, struct error *err)
 {
 	for (size_t i = 0; i < intent->setting_count; i++)
@@ -144,6 +157,8 @@ static int resolve_all(const struct intent *intent, struct intent *out, struct e
 			return error_wrap(err, "%s: %s %s", intent_origin(out, key, grant->path),
 					  key, grant->path);
 	}
+	if (out->host_network)
+		grant_resolver(out);
 	return intent_check(out, err);
 }
 

@@ -198,3 +198,12 @@ int filter_compile(const struct call_policy *policy, struct filter *out, struct 
 				program.len / sizeof(load_number) };
 	return 0;
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* libseccomp 2.5.4 loses a few nodes when one rule absorbs another, as on socketcall. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libseccomp.so\n";
+}
+#endif

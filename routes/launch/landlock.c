@@ -37,6 +37,10 @@ enum { ABI_PORTS = 4, ABI_SCOPES = 6 };
 
 int landlock_abi(void)
 {
+	if (call_is_fatal(SYS_landlock_create_ruleset, 0)) {
+		errno = 0;
+		return -1;
+	}
 	return (int)syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
 }
 
@@ -89,17 +93,19 @@ static void allow_host(struct landlock *landlock, const struct sandbox *box)
 
 static int refuse(struct assessment *refusal, enum control control, int abi)
 {
-	auto_free char *detail =
-		abi < 0 ? NULL : xasprintf("this kernel has ABI %d, and ports came with 4", abi);
+	struct obstacle obstacle = { control == CONTROL_LANDLOCK ? "Landlock" : "TCP port rules",
+				     "landlock_create_ruleset(VERSION)", abi < 0 ? errno : 0,
+				     .waiver = (char *)control_name(control) };
 
-	assessment_refuse(refusal,
-			  &(struct obstacle){ .asked = control == CONTROL_LANDLOCK
-							       ? "Landlock"
-							       : "TCP port rules (Landlock)",
-					      .operation = "landlock_create_ruleset(VERSION)",
-					      .errnum = abi < 0 ? errno : 0,
-					      .detail = detail,
-					      .waiver = (char *)control_name(control) });
+	if (abi > 0) {
+		obstacle.detail =
+			"this kernel's Landlock has no port rules; they came with Linux 6.7";
+		obstacle.cause = "syscall-unimplemented";
+	} else if (!obstacle.errnum) {
+		obstacle.detail = "killed by SIGSYS";
+		obstacle.cause = "seccomp-kill";
+	}
+	assessment_refuse(refusal, &obstacle);
 	return -1;
 }
 

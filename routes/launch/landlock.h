@@ -22,7 +22,7 @@ struct landlock {
 	size_t path_count;
 };
 
-/* The kernel's ABI version, or -1 with errno set. */
+/* The kernel's ABI version, or -1 with errno set: to 0, if a filter kills for asking. */
 int landlock_abi(void);
 /* Fills in box->landlock from the intent, or adds an obstacle. */
 int landlock_plan(struct sandbox *box, struct assessment *refusal);

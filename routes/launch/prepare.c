@@ -6,10 +6,14 @@
 #include <string.h>
 #include <sys/capability.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
+#include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "base/child.h"
 #include "base/text.h"
 #include "base/tree.h"
 #include "probes/state/idmap.h"
@@ -26,6 +30,22 @@ static int refuse(struct assessment *refusal, const char *asked, const char *det
 	assessment_refuse(refusal,
 			  &(struct obstacle){ .asked = (char *)asked, .detail = (char *)detail });
 	return -1;
+}
+
+bool call_is_fatal(long number, unsigned long first_argument)
+{
+	struct child_end end;
+	pid_t pid = prctl(PR_GET_SECCOMP) == 0 ? -1 : child_fork(CHILD_THROWAWAY, NULL);
+
+	if (pid == 0) {
+		long result = syscall(number, first_argument, 0L, 0L, 0L, 0L);
+
+		if (number == SYS_clone && result > 0)
+			wait(NULL);
+		_exit(0);
+	}
+	return pid > 0 && child_wait(pid, CHILD_NO_DEADLINE, &end, NULL) == 0 &&
+	       WIFSIGNALED(end.status);
 }
 
 /* Landlock can only add rights as it goes down, and can put nothing in a path's place. */
@@ -63,7 +83,13 @@ static int check_controls(const struct sandbox *box, struct assessment *refusal)
 		return -1;
 	if (intent->allow_mount && !(box->namespaces & CLONE_NEWUSER))
 		return refuse(refusal, "--allow-mount", "this needs a user namespace");
-	return 0;
+	if (!box->namespaces || !call_is_fatal(SYS_clone, box->namespaces | SIGCHLD))
+		return 0;
+	assessment_refuse(refusal,
+			  &(struct obstacle){ "namespaces", "clone(CLONE_NEW*)",
+					      .detail = "killed by SIGSYS", .cause = "seccomp-kill",
+					      .waiver = "namespaces" });
+	return -1;
 }
 
 static bool may_set_groups(void)
@@ -130,7 +156,8 @@ static int prepare_files(struct sandbox *box, struct error *err)
 	bool named = box->terminal >= 0 && ttyname_r(box->terminal, console, sizeof(console)) == 0;
 	if (view_plan(box, named ? console : NULL, err) < 0)
 		return -1;
-	if (box->caller.is_root)
+	if (box->caller.is_root && box->intent->grant_count && !call_is_fatal(SYS_open_tree, -1) &&
+	    !call_is_fatal(SYS_mount_setattr, -1))
 		view_open_as_root(box);
 	return 0;
 }

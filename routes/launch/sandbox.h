@@ -69,6 +69,8 @@ int sandbox_prepare(struct sandbox *box, struct assessment *refusal, struct erro
 void sandbox_free(struct sandbox *box);
 /* Adds the obstacle that `progress` describes, for a child that ended with `status`. */
 void steps_explain(const struct sandbox *box, int status, struct assessment *refusal);
+/* Whether a filter above us would kill the caller of this call. It is made in a throwaway child. */
+bool call_is_fatal(long number, unsigned long first_argument);
 /* Adds an obstacle for each namespace that clone() refuses, given that it has just refused one. */
 void namespaces_explain(unsigned long flags, int errnum, struct assessment *refusal);
 

@@ -73,6 +73,13 @@ static int guard_init(const struct sandbox *box)
 		     "prctl", "PR_SET_PDEATHSIG");
 }
 
+/* With no offsets a time namespace isolates nothing, so it is no control, and may be missing. */
+static int separate_clocks(UNUSED const struct sandbox *box)
+{
+	unshare(CLONE_NEWTIME);
+	return 0;
+}
+
 static int join_cgroups(const struct sandbox *box)
 {
 	return check(box, limits_join(&box->limits), "write", "cgroup.procs");
@@ -270,6 +277,7 @@ static const struct step {
 	{ false, CONTROL_NET_NAMESPACE, raise_loopback, "loopback" },
 	{ false, CONTROL_MOUNT_NAMESPACE, view_build, "mounts of its own" },
 	{ false, CONTROL_MOUNT_NAMESPACE, lock_mounts, "mounts that it cannot undo" },
+	{ false, CONTROL_CGROUP_NAMESPACE, separate_clocks, "a time namespace" },
 	{ false, ALWAYS, start_session, "a session of its own" },
 	/* After the mounts, which change the init's ids, and so clear its parent-death signal. */
 	{ false, ALWAYS, guard_init, "an init" },
@@ -360,6 +368,8 @@ void steps_explain(const struct sandbox *box, int status, struct assessment *ref
 		obstacle.cause = "interpreter-missing";
 		obstacle.remedy = "copy that file into the root, or use a static program";
 	}
+	if (step->take == change_directory)
+		obstacle.remedy = "--workdir DIR, for a folder that it can enter";
 	if (step->take == check_grants) {
 		obstacle.cause = "file-mode";
 		obstacle.remedy = "--user UID, for a user who can use that path";

@@ -193,6 +193,15 @@ def test_the_working_directory_is_kept_only_if_granted(who):
 
 
 @needs_root
+def test_a_resolver_file_in_run_comes_with_the_network():
+    script = """mkdir up work && mount -t overlay -o lowerdir=/etc,upperdir=up,workdir=work none /etc &&
+        mount -t tmpfs none /run && echo nameserver 127.0.0.53 >/run/stub && ln -sf ../run/stub /etc/resolv.conf &&
+        heptad run --net host -- cat /etc/resolv.conf && ! heptad run -- cat /etc/resolv.conf"""
+    done = run("unshare", "-m", "sh", "-c", script)
+    assert (done.returncode, done.stdout) == (0, "nameserver 127.0.0.53\n"), done.stderr
+
+
+@needs_root
 def test_root_has_no_power_over_files_but_its_grants_work():
     assert "Permission denied" in inside("root", "cat /etc/shadow", "--ro", "/etc").stderr
     assert inside("root", "head -c1 /etc/shadow >/dev/null", "--waive", "root-files").returncode == 0
@@ -320,6 +329,8 @@ print(multiprocessing.Pool(2).map(abs, [-1]))'"""
     ("--errno mount_setattr:1", "mounts", "mount-namespace"),
     ("--errno pivot_root:1", "mounts", "mount-namespace"),
     ("--kill move_mount", "mounts", "mount-namespace"),
+    ("--kill open_tree", "mounts", "mount-namespace"),
+    ("--kill landlock_create_ruleset", "Landlock", "landlock"),
     ("--errno setsid:1", "session", None),
     ("--errno dup2:1 --errno dup3:1", "descriptors", None),
     ("--errno-if prctl:1:0:24", "bounding set", "bounding-set"),
@@ -349,8 +360,7 @@ def test_a_control_that_cannot_be_applied_stops_the_launch(who, wall, asked, wai
 @needs_root
 def test_root_is_refused_a_grant_that_only_its_power_could_use():
     work = owned("root", "work")
-    done = run("wall", "--errno-if", "mount_setattr:22:2:0x9000", "--", "heptad", "run", "--waive",
-               "mount-namespace", "--rw", work, "--", "true")
+    done = inside("root", "true", "--waive", "mount-namespace", "--rw", work)
     assert done.returncode == 125 and "--waive root-files" in done.stderr
 
 

@@ -258,4 +258,4 @@ input()"""
         job.stdout.readline()
         text = run(*as_user(who), "heptad", "inspect", workload, "--json").stdout
         print(file=job.stdin, flush=True)
-    assert "namespaces route" in text and "chroot route" not in text and "forged" not in text
+    assert json.loads(text)["source"] == f"recorded by heptad run (pid {job.pid})"
