@@ -51,8 +51,8 @@ def test_a_weaker_route_never_serves():
 ], ids=lambda text: text[:16])
 def test_a_mistake_is_named_and_nothing_runs(text, message):
     Path("a.ini").write_text(text)
-    planned, launched = run("heptad", "plan", "--intent", "a.ini"), run("heptad", "run", "--intent", "a.ini",
-                                                                       "--", "echo", "started")
+    planned = run("heptad", "plan", "--intent", "a.ini")
+    launched = run("heptad", "run", "--intent", "a.ini", "--", "echo", "started")
     assert (planned.returncode, launched.returncode, launched.stdout) == (2, 125, "")
     assert message in planned.stderr and message in launched.stderr
 

@@ -58,7 +58,8 @@ def test_a_missing_null_device_is_caught(root, impostor, cause):
     assert (done.returncode, done.stdout) == (125, "") and cause in done.stderr
 
 
-@pytest.mark.parametrize("flags", ["--net none", "--ro /usr", "--memory 1G", "--cap chown", "--deny-call sync"])
+@pytest.mark.parametrize("flags",
+                         ["--net none", "--ro /usr", "--memory 1G", "--cap chown", "--deny-call sync"])
 def test_what_it_cannot_honour_is_refused(root, flags):
     done = chroot(root, *flags.split(), "--", "inner-sh", "-c", "echo started")
     assert (done.returncode, done.stdout) == (125, "") and "isolates nothing" in done.stderr

@@ -195,7 +195,8 @@ def test_the_working_directory_is_kept_only_if_granted(who):
 @needs_root
 def test_a_resolver_file_in_run_comes_with_the_network():
     script = """mkdir up work && mount -t overlay -o lowerdir=/etc,upperdir=up,workdir=work none /etc &&
-        mount -t tmpfs none /run && echo nameserver 127.0.0.53 >/run/stub && ln -sf ../run/stub /etc/resolv.conf &&
+        mount -t tmpfs none /run && echo nameserver 127.0.0.53 >/run/stub &&
+        ln -sf ../run/stub /etc/resolv.conf &&
         heptad run --net host -- cat /etc/resolv.conf && ! heptad run -- cat /etc/resolv.conf"""
     done = run("unshare", "-m", "sh", "-c", script)
     assert (done.returncode, done.stdout) == (0, "nameserver 127.0.0.53\n"), done.stderr
@@ -230,11 +231,29 @@ def test_root_can_reopen_its_streams():
 @both_users
 def test_the_network_is_loopback_alone_unless_shared(who, listener):
     connect = f"socket.create_connection(('127.0.0.1', {listener}))"
-    assert python(who, "s = socket.create_server(('127.0.0.1', 0)); socket.create_connection(s.getsockname())"
-                  ) == "ok"
+    own = "s = socket.create_server(('127.0.0.1', 0)); socket.create_connection(s.getsockname())"
+    assert python(who, own) == "ok"
     assert python(who, connect) == "ECONNREFUSED"
     assert python(who, connect, "--net", "host") == "ok"
     assert python(who, connect, "--waive", "net-namespace") == "EPERM"
+
+
+@both_users
+def test_a_unix_socket_needs_a_writable_grant_or_its_own(who):
+    if landlock_abi() < 9:
+        pytest.skip("needs Landlock ABI 9")
+    path, name = Path("socket").resolve(), f"\0{Path.cwd()}"
+    with socket.socket(socket.AF_UNIX) as named, socket.socket(socket.AF_UNIX) as abstract:
+        for server, address in ((named, str(path)), (abstract, name)):
+            server.bind(address)
+            server.listen()
+        path.chmod(0o777)
+        connect = "socket.socket(socket.AF_UNIX).connect(%r)"
+        assert python(who, connect % str(path), "--ro", ".") == "EACCES"
+        assert python(who, connect % str(path), "--rw", ".") == "ok"
+        assert python(who, connect % str(path), "--ro", path) == "ok"
+        assert python(who, connect % name, "--net", "host") == "EPERM"
+        assert python(who, connect % name, "--net", "host", "--waive", "landlock") == "ok"
 
 
 @both_users

@@ -157,13 +157,16 @@ def test_many_launches_at_once_leak_nothing():
     flags = ["--pids", "16"] if plan_of(who, "--pids", "16")["route"] else []
     word, mounts = f"1000.{uuid.uuid4().int}", len(Path("/proc/self/mountinfo").read_text().splitlines())
     own = Path("/sys/fs/cgroup/pids")
+    before = set(own.glob("heptad-run.*"))
     with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(lambda n: output(who, f"sleep {word} & echo {n}", "--rw", ".", *flags),
                                 range(count)))
     assert results == [str(n) for n in range(count)]
     assert not processes_named(word) and not list(Path().iterdir())
     assert len(Path("/proc/self/mountinfo").read_text().splitlines()) == mounts
-    wait_until(lambda: not list(own.glob("heptad-run.*")), "our cgroups to go")
+    # Another test may have one in use, but not for long.
+    left = set(own.glob("heptad-run.*")) - before
+    wait_until(lambda: not any(group.exists() for group in left), "our cgroups to go")
 
 
 @both_users
@@ -183,8 +186,8 @@ class Terminal:
         self.master, self.slave = pty.openpty()
         self.seen = b""
         self.shell = subprocess.Popen(
-            ["setsid", "--ctty", *as_user(who), "env", "PS1=outer$ ", "TERM=dumb", "HOME=/", "HISTFILE=", "bash",
-             "--norc", "-i"], stdin=self.slave, stdout=self.slave, stderr=self.slave)
+            ["setsid", "--ctty", *as_user(who), "env", "PS1=outer$ ", "TERM=dumb", "HOME=/", "HISTFILE=",
+             "bash", "--norc", "-i"], stdin=self.slave, stdout=self.slave, stderr=self.slave)
         self.type("", "outer$ ")
 
     def type(self, keys, expected):
