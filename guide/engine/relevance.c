@@ -129,6 +129,15 @@ static bool is_probing(const struct incident *incident)
 			  "ENOSYS EOPNOTSUPP EXDEV ENXIO EINVAL ENOTTY ENODEV EAFNOSUPPORT ENOENT");
 }
 
+/* Tuning that programs ask for without looking at the answer. */
+static bool is_best_effort(const struct incident *incident)
+{
+	return scene_is(
+		&incident->inquiry.scene,
+		"mlock mlock2 mlockall madvise setpriority sched_setscheduler sched_setaffinity "
+		"ioprio_set prlimit64 setrlimit prctl setsockopt io_uring_setup fchown fchmod");
+}
+
 /* Whether the line that names the errno calls it a warning, and more was said after it. */
 static bool is_only_warned(const struct incident *incident)
 {
@@ -199,11 +208,13 @@ static enum standing own_link(const struct history *history, const struct incide
 		return STANDING_LIKELY;
 	if (is_probing(incident))
 		return STANDING_RULED_OUT;
-	if (incident->distance <= NEARBY_CALLS &&
-	    (crashed || !incident->echo.len ||
-	     says(incident->echo.data, "cannot|can't|unable|fail|could not|couldn't")))
-		return STANDING_LIKELY;
-	return STANDING_POSSIBLE;
+	if (incident->distance > NEARBY_CALLS || (incident->echo.len && is_best_effort(incident)))
+		return STANDING_POSSIBLE;
+	return crashed || !incident->echo.len ||
+			       says(incident->echo.data,
+				    "cannot|can't|unable|fail|could not|couldn't")
+		       ? STANDING_LIKELY
+		       : STANDING_POSSIBLE;
 }
 
 /* Whether what failed last was looking for what this incident kept from being made. */
@@ -238,7 +249,10 @@ enum standing relevance_of(const struct history *history, const struct incident 
 			       ? lower(link, STANDING_POSSIBLE)
 			       : STANDING_RULED_OUT;
 	else if (incident->superseded)
-		link = lower(link, STANDING_POSSIBLE);
+		link = lower(link, incident->one_of_several && incident->audible &&
+						   relevance_is_named(incident)
+					   ? STANDING_LIKELY
+					   : STANDING_POSSIBLE);
 	else if (incident->outlasted)
 		link = lower(link, incident->audible || incident->inquiry.scene.attempt.signo
 					   ? STANDING_LIKELY

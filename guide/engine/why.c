@@ -70,6 +70,15 @@ static void weigh(struct history *history, struct weighed *all)
 		all[i].walled = all[i].link >= STANDING_POSSIBLE &&
 				judge_best(&all[i].incident->inquiry) != WALL_ABSENT;
 	}
+	/* An earlier job's wall counts beside a later job's, but not against a later ordinary
+	 * failure. */
+	bool later_wall = false;
+	for (size_t i = count; i-- > 0;) {
+		if (all[i].incident->superseded && all[i].incident->one_of_several && !later_wall &&
+		    all[i].link > STANDING_POSSIBLE)
+			all[i].link = STANDING_POSSIBLE;
+		later_wall |= all[i].walled && all[i].link >= STANDING_LIKELY;
+	}
 	for (size_t i = 0; i < count; i++)
 		if (all[i].link >= STANDING_LIKELY &&
 		    (all[i].incident->latent ? is_beside_the_point(all, count, all[i].incident)

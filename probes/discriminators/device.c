@@ -3,6 +3,7 @@
 #include "probes/discriminators/device.h"
 
 #include <fnmatch.h>
+#include <linux/capability.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -194,19 +195,35 @@ static bool field_covers(const char *field, unsigned value)
 	return *field == '*' || strtoul(field, NULL, 10) == value;
 }
 
-/* Whether the v1 allow-list refuses. It reads "a *:* rwm" when there is a deny-list instead. */
+/* Reads a v1 cgroup's devices.list, and returns its path; NULL if there is none. */
+static char *read_list(const struct scene *scene, struct strbuf *out)
+{
+	struct cgroup cgroup;
+
+	if (cgroup_find(scene->actor.dir, "devices", &cgroup, NULL) < 0 || cgroup.version != 1)
+		return NULL;
+
+	auto_free char *file = xasprintf("%s/devices.list", cgroup.dir);
+	return file_read(AT_FDCWD, file, MIB, out, NULL) < 0 ? NULL : take_ptr(&file);
+}
+
+/* What a deny-list denies is not shown: the file reads as if all were allowed. */
+static bool has_deny_list(const struct scene *scene)
+{
+	auto_strbuf struct strbuf list = { 0 };
+	auto_free char *file = read_list(scene, &list);
+
+	return file && text_starts(list.data, "a *:* rwm");
+}
+
 static bool list_refuses(const struct scene *scene, struct device_number number, const char *wanted,
 			 struct verdict *out)
 {
 	auto_strbuf struct strbuf list = { 0 };
-	struct cgroup cgroup;
+	auto_free char *file = read_list(scene, &list);
 	char type, major[16], minor[16], access[4];
 
-	if (cgroup_find(scene->actor.dir, "devices", &cgroup, NULL) < 0 || cgroup.version != 1)
-		return false;
-
-	auto_free char *file = xasprintf("%s/devices.list", cgroup.dir);
-	if (file_read(AT_FDCWD, file, MIB, &list, NULL) < 0)
+	if (!file)
 		return false;
 	for (char *rest = list.data, *line; (line = strsep(&rest, "\n"));)
 		if (sscanf(line, "%c %15[^:]:%15s %3s", &type, major, minor, access) == 4 &&
@@ -229,6 +246,39 @@ static bool shares_cgroups(const struct actor *actor)
 	return text_equal(strbuf_text(&ours), strbuf_text(&theirs));
 }
 
+/* access() asks the device cgroup after the mode, ignores nodev, and never reaches the driver.
+ * Returns its errno; EACCES when it cannot speak for the actor. */
+static int ask_by_access(const struct scene *scene, const char *path, int access)
+{
+	if (!shares_cgroups(&scene->actor) || faccessat(AT_FDCWD, "/", F_OK, 0) < 0)
+		return EACCES;
+	return faccessat(AT_FDCWD, path, access, 0) < 0 ? errno : 0;
+}
+
+/* The cgroup goes by number, so the system's own node for that number can stand in for another. */
+static bool refuses_twin(const struct scene *scene, struct device_number number,
+			 struct verdict *out)
+{
+	auto_free char *uevent =
+		xasprintf("/sys/dev/%s/%u:%u/uevent", number.type == 'c' ? "char" : "block",
+			  number.major, number.minor);
+	char text[256];
+	const char *name = file_read_line(AT_FDCWD, uevent, text, sizeof(text)) < 0
+				   ? NULL
+				   : strstr(text, "DEVNAME=");
+
+	if (!name)
+		return false;
+	name += strlen("DEVNAME=");
+
+	auto_free char *twin = xasprintf("/dev/%.*s", (int)strcspn(name, "\n"), name);
+	if (ask_by_access(scene, twin, R_OK) != EPERM)
+		return false;
+	verdict_set(out, WALL_INDICATED, EPERM,
+		    "the device cgroup refuses %s, which has the same number", twin);
+	return true;
+}
+
 static void device_cgroup_for_mknod(const struct scene *scene, struct verdict *out)
 {
 	mode_t mode = attempt_argument(&scene->attempt, 'M', 0);
@@ -240,6 +290,11 @@ static void device_cgroup_for_mknod(const struct scene *scene, struct verdict *o
 	if (!wanted.rdev || !list_refuses(scene, number_of(&wanted), "m", out))
 		verdict_set(out, WALL_DEDUCED, EPERM,
 			    "after the capability, only the device cgroup refuses mknod");
+	/* An allow-list usually grants mknod for everything and little else, so there a twin says
+	 * nothing. */
+	if (out->wall == WALL_DEDUCED && !actor_has(&scene->actor, CAP_MKNOD) &&
+	    has_deny_list(scene))
+		refuses_twin(scene, number_of(&wanted), out);
 	describe(scene, &scene->place, number_of(&wanted), out);
 }
 
@@ -256,19 +311,15 @@ static void device_cgroup(const struct scene *scene, struct verdict *out)
 	if (!opens_device(scene))
 		return;
 
-	/* access() asks the device cgroup after the mode, ignores nodev, and never reaches the
-	 * driver. */
-	int answer = !shares_cgroups(&scene->actor)					  ? EACCES
-		     : faccessat(AT_FDCWD, node_name(&place->object).path, access, 0) < 0 ? errno
-											  : 0;
-	if (answer == EPERM && faccessat(AT_FDCWD, "/", F_OK, 0) == 0)
+	int answer = ask_by_access(scene, node_name(&place->object).path, access);
+	if (answer == EPERM)
 		verdict_set(
 			out, WALL_MEASURED, EPERM,
 			"the mode allows it, yet access() gets EPERM for %c %u:%u without reaching the driver",
 			number.type, number.major, number.minor);
 	else if (!answer)
 		verdict_absent(out, "the device cgroup lets access() through for this node");
-	else if (!list_refuses(scene, number, wanted, out))
+	else if (!list_refuses(scene, number, wanted, out) && !refuses_twin(scene, number, out))
 		verdict_set(out, WALL_SUSPECTED, EPERM,
 			    "the device cgroup's rules cannot be read, and it answers EPERM");
 	describe(scene, place, number, out);

@@ -196,7 +196,7 @@ static void cgroup_bpf_net(const struct scene *scene, struct verdict *out)
 	if (makes_socket ||
 	    (addresses && (scene->address.port >= 0 || (scene->reported && !attempt->address_len))))
 		verdict_set(
-			out, WALL_DEDUCED, EPERM,
+			out, scene->reported ? WALL_SUSPECTED : WALL_DEDUCED, EPERM,
 			"apart from a filter, only a cgroup's BPF program answers %s with EPERM",
 			attempt->call);
 	else if (reaches_out(scene))

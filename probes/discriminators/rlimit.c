@@ -178,6 +178,12 @@ static struct pressure cpu_time(const struct scene *scene, rlim_t limit)
 					  0, 0 };
 	if (scene->attempt.signo != SIGKILL)
 		return (struct pressure){ 0 };
+	if (scene->reported)
+		return (struct pressure){ scene->actor.limits.of[RLIMIT_CPU].rlim_max ==
+							  RLIM_INFINITY
+						  ? WALL_ABSENT
+						  : WALL_INDICATED,
+					  0, 0 };
 
 	/* The folder of any thread, reached by its own number, gives the whole process's times. */
 	file_read_line(scene->actor.dir, "stat", stat, sizeof(stat));

@@ -83,10 +83,10 @@ static void add_rule(struct layer *layer, const struct task *task)
 
 static void enforce_ruleset(struct history *history, struct process *process, int fd)
 {
-	const struct layer *built = NULL;
+	const struct layer *built = ruleset_of(process, fd);
 
 	/* A parent may build the rules that its child enforces. */
-	for (struct process *owner = process; owner && !built; owner = owner->parent)
+	for (struct process *owner = process->parent; owner && !built; owner = owner->parent)
 		built = ruleset_of(owner, fd);
 
 	struct layer layer =

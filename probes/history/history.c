@@ -80,6 +80,8 @@ static void hand_up(struct history *history, struct incident *incident, int code
 		incident->superseded = true;
 	else if (incident->holder_busy && !own && !same_code)
 		incident->outlasted = true;
+	if (incident->rival_code)
+		incident->one_of_several = code != incident->rival_code;
 	incident->holder = heir;
 	incident->held_since = ++history->clock;
 	incident->exit_code = code;

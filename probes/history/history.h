@@ -66,13 +66,14 @@ struct incident {
 	/* A failure is handed from child to parent, until one absorbs it or the command ends. */
 	struct process *holder; /* NULL once it has reached the top */
 	uint64_t held_since;
-	int exit_code;	  /* of the process that handed it over */
-	int end_status;	  /* the wait status of its own process */
-	int rival_code;	  /* of a later child of the holder that also failed; or 0 */
-	bool holder_busy; /* the holder has done real work since */
-	bool absorbed;	  /* a holder succeeded */
-	bool superseded;  /* a holder failed because of something later */
-	bool outlasted;	  /* a holder worked on, and then failed in its own way */
+	int exit_code;	     /* of the process that handed it over */
+	int end_status;	     /* the wait status of its own process */
+	int rival_code;	     /* of a later child of the holder that also failed; or 0 */
+	bool holder_busy;    /* the holder has done real work since */
+	bool absorbed;	     /* a holder succeeded */
+	bool superseded;     /* a holder failed because of something later */
+	bool one_of_several; /* but with a status of its own, as one that kept going does */
+	bool outlasted;	     /* a holder worked on, and then failed in its own way */
 };
 
 struct history {

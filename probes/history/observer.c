@@ -293,7 +293,8 @@ static void observe_success(struct history *history, struct process *process,
 		history_progress(history, process);
 
 	if (effect == EFFECT_OPEN && device_expected_at(attempt.path, &number) &&
-	    stat_descriptor(task, (int)task->result, &file) && S_ISREG(file.st_mode)) {
+	    stat_descriptor(task, (int)task->result, &file) &&
+	    (S_ISREG(file.st_mode) || (S_ISDIR(file.st_mode) && number.type))) {
 		struct incident *incident = record(history, process, task, attempt);
 
 		if (incident)
@@ -342,6 +343,7 @@ static void leave_program_behind(struct history *history, struct process *proces
 {
 	history_progress(history, process);
 	process->socket_count = 0;
+	process->routine_at = 0;
 	for_each_incident(history, incident)
 		incident->replaced |= incident->process == process && !incident->latent;
 }
