@@ -22,7 +22,7 @@ struct plan {
 };
 
 /* A refusal is a plan; an intent that is wrong in itself is an error. Release with plan_free(). */
-int plan_make(const struct intent *intent, struct plan *out, struct error *err);
+int plan_make(const struct intent *asked, struct plan *out, struct error *err);
 /* "recommended", "fits", "on request", "too weak", "unavailable" or "unknown". */
 const char *plan_standing(const struct plan *plan, const struct assessment *assessment);
 /* Makes the change, so that the next plan has a route. */

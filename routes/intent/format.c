@@ -23,7 +23,8 @@ static void put_value(struct strbuf *out, const char *value)
 	auto_free char *shown = escape_terminal(value);
 	bool printable = text_equal(shown, value);
 
-	if (printable && !strpbrk(value, "\";#") && *value != ' ' && !text_ends(value, " ")) {
+	if (printable && !strpbrk(value, "\";#") && *value != ' ' && !text_ends(value, " ") &&
+	    !strstr(value, NO_BREAK_SPACE)) {
 		strbuf_puts(out, value);
 		return;
 	}

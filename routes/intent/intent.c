@@ -62,21 +62,21 @@ static int read_values(const struct key *key, const char *value, struct strlist 
 	return 0;
 }
 
-int intent_set(struct intent *intent, const char *name, const char *value, const char *origin,
+int intent_set(struct intent *intent, const char *key, const char *value, const char *origin,
 	       struct error *err)
 {
-	const struct key *key = key_find(name, err);
+	const struct key *row = key_find(key, err);
 	auto_strlist struct strlist values = { 0 };
 
-	if (!key)
+	if (!row)
 		return -1;
-	if (read_values(key, value, &values, err) < 0)
-		return error_wrap(err, "%s", key->about.name);
+	if (read_values(row, value, &values, err) < 0)
+		return error_wrap(err, "%s", row->about.name);
 	if (intent->setting_count + values.count > INTENT_SETTING_LIMIT)
 		return error_set(err, 0, "an intent holds at most %d settings",
 				 INTENT_SETTING_LIMIT);
 	for (size_t i = 0; i < values.count; i++)
-		append(intent, key, values.items[i], origin ?: INTENT_FROM_FLAG);
+		append(intent, row, values.items[i], origin ?: INTENT_FROM_FLAG);
 	return 0;
 }
 

@@ -4,6 +4,8 @@
 
 #include "routes/intent/intent.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum key_form {
 	KEY_TEXT,
 	KEY_WORDS, /* several may share a line, between commas or spaces */

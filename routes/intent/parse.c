@@ -9,7 +9,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "routes/intent/intent.h"
+#include "routes/intent/keys.h"
 
 #define PRESET_FOLDER "routes/presets/"
 
@@ -23,6 +23,22 @@ struct parser {
 	struct error *err;
 };
 
+/* Text pasted from a web page has no-break spaces. Only inside a value could one be meant. */
+static char *trim_line(char *line)
+{
+	size_t separator = strcspn(line, "=:");
+
+	for (char *c = line; *c; c++) {
+		if (text_starts(c, NO_BREAK_SPACE))
+			c[0] = c[1] = ' ';
+		else if (c > line + separator && !isspace((unsigned char)*c))
+			break;
+	}
+	for (line = text_trim(line); text_ends(line, NO_BREAK_SPACE); line = text_trim(line))
+		line[strlen(line) - strlen(NO_BREAK_SPACE)] = '\0';
+	return line;
+}
+
 /* inih's lines hold 200 bytes, and it would read the rest of a longer one as another line. So it
  * gets the head of each line, which is enough to find the key, and the value is read from ours. An
  * indent is dropped, or inih would take the line as a further value of the key above. */
@@ -32,7 +48,7 @@ static char *next_line(char *out, int size, void *context)
 
 	if (!parser->rest || parser->failed)
 		return NULL;
-	parser->line = text_trim(strsep(&parser->rest, "\n"));
+	parser->line = trim_line(strsep(&parser->rest, "\n"));
 	parser->number++;
 	text_copy(out, size - 1, parser->line);
 	/* inih ignores what follows a section's name, which could be a setting. */

@@ -6,8 +6,8 @@
  *	guards		arguments of the calls that are allowed in part
  *	allow-list	whatever is not on it gets ENOSYS
  *
- * The last three are separate because libseccomp cannot say "allow this call, except when", nor give
- * 32-bit socketcall two answers. */
+ * The last three are separate because libseccomp cannot say "allow this call, except when", nor
+ *give 32-bit socketcall two answers. */
 #include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -118,8 +118,7 @@ static void add_call(struct compiler *compiler, const char *name)
 		return;
 	}
 	if (verdict == CALL_DENIED)
-		note(compiler,
-		     seccomp_rule_add(compiler->denials, SCMP_ACT_ERRNO(EPERM), call, 0));
+		note(compiler, seccomp_rule_add(compiler->denials, SCMP_ACT_ERRNO(EPERM), call, 0));
 	else
 		note(compiler, seccomp_rule_add(compiler->allow_list, SCMP_ACT_ALLOW, call, 0));
 	if (verdict == CALL_GUARDED)

@@ -46,4 +46,4 @@ bool relay_suspend(struct relay *relay);
 /* Call once the workload is gone. Delivers what is left, and says which limit fired, if any. */
 enum limit relay_finish(struct relay *relay);
 /* Restores the terminal and signals. Takes a pointer to the pointer, for AUTO(). */
-void relay_close(struct relay **relay);
+void relay_close(struct relay **pointer);

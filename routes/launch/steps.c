@@ -361,6 +361,7 @@ void steps_explain(const struct sandbox *box, int status, struct assessment *ref
 			waiver = CONTROL_COUNT;
 	}
 	if (limits_fired(&box->limits) == LIMIT_MEMORY) {
+		obstacle.asked = "room to start in";
 		obstacle.cause = "cgroup-memory";
 		obstacle.remedy = "raise --memory";
 	}

@@ -34,10 +34,12 @@ int main(int argc, char **argv)
 		args[i - 3] = strtoul(argv[i], NULL, 0);
 
 	int compat = strcmp(argv[1], "compat") == 0;
-	long number = strtol(argv[2], NULL, 0)
-			      ?: seccomp_syscall_resolve_name_arch(compat ? SCMP_ARCH_X86 : 0, argv[2]);
-	long result = compat ? compat_call(number, args)
-			     : syscall(number, args[0], args[1], args[2], args[3], args[4], args[5]);
+	long number =
+		strtol(argv[2], NULL, 0)
+			?: seccomp_syscall_resolve_name_arch(compat ? SCMP_ARCH_X86 : 0, argv[2]);
+	long result =
+		compat ? compat_call(number, args)
+		       : syscall(number, args[0], args[1], args[2], args[3], args[4], args[5]);
 	puts(result < 0 ? strerrorname_np(errno) : "ok");
 	return 0;
 }

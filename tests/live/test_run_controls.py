@@ -309,7 +309,6 @@ def test_allow_mount_adds_mounts_but_cannot_undo_ours(who):
 
 @both_users
 def test_root_folder_is_used_and_left_alone(who):
-    need("busybox")
     root = owned(who, "root")
     (root / "var").mkdir()
     (root / "marker").write_text("other root")
@@ -327,7 +326,8 @@ def test_root_folder_is_used_and_left_alone(who):
 def test_everyday_tools_work(who):
     need("gcc", "git")
     work = owned(who, "work")
-    script = """echo 'int main(void) { return 0; }' >a.c && gcc a.c && ./a.out && git init -q && git add a.c &&
+    script = """echo 'int main(void) { return 0; }' >a.c && gcc a.c && ./a.out &&
+        git init -q && git add a.c &&
         git -c user.name=a -c user.email=a@example.org commit -qm a && /usr/bin/python3 -c '
 import multiprocessing, threading
 threading.Thread().start()

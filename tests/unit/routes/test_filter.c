@@ -3,6 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include <linux/net.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #include "probes/arch.h"
@@ -64,7 +65,8 @@ TEST(socketcall_is_no_way_around_a_rule)
 	AUTO(filter_free) struct filter filter = { 0 };
 	char name[32];
 
-	if (!arch_call_name(ARCH_COMPAT, 102, name) || ARCH_COMPAT != AUDIT_ARCH_I386)
+	arch_call_name(ARCH_COMPAT, 102, name);
+	if (strcmp(name, "socketcall") != 0)
 		skip();
 	strlist_add(&denied, "connect");
 	assert_int_equal(filter_for(&(struct call_policy){ .denied = &denied }, &filter, NULL), 0);

@@ -22,10 +22,10 @@ static struct intent parsed(const char *text)
 
 TEST(values_read_as_people_write_them)
 {
-	auto_intent struct intent intent =
-		parsed("[ Intent ] ; title\n  Memory : 512MiB  # half\n\tMAX_OUTPUT=1g\ncpu = .5\n"
-		       "timeout = 1.5m\nnet = HOST\ntcp-connect = 80, 443\nuser = 7\nredact = On\n"
-		       "env = A=x#y\npids = 4\npids = none\n");
+	auto_intent struct intent intent = parsed(
+		"[ Intent ] ; title\n  Memory : 512MiB  # half\n\tMAX_OUTPUT=1g\ncpu\u00a0=\u00a0.5\u00a0\n"
+		"timeout = 1.5m\nnet = HOST\ntcp-connect = 80, 443\nuser = 7\nredact = On\n"
+		"env = A=x#y\npids = 4\npids = none\n");
 
 	assert_int_equal(intent.memory_bytes, 512 * MIB);
 	assert_int_equal(intent.max_output_bytes, GIB);
@@ -74,7 +74,7 @@ TEST(any_path_survives_saving)
 		auto_intent struct intent intent = INTENT_DEFAULT;
 		char path[40];
 
-		random_text(&seed, round % 2 ? " \"\\;#=x1\n\t" : NULL, path, sizeof(path));
+		random_text(&seed, round % 2 ? " \"\\;#=x1\n\t\u00a0" : NULL, path, sizeof(path));
 		if (intent_set(&intent, "rw", path, NULL, NULL) < 0)
 			continue;
 		auto_free char *text = intent_format(&intent);
