@@ -42,7 +42,8 @@ def test_differences_from_an_intent_come_first(shell, scratch):
 
 def test_a_hostile_name_is_only_text():
     name = b"\x1b]0;owned\x07\xff\xe2\x80\xae"
-    with subprocess.Popen([name], executable="cat", stdin=subprocess.PIPE) as cat, Terminal(["heptad"]) as heptad:
+    with subprocess.Popen([name], executable="cat", stdin=subprocess.PIPE) as cat, \
+            Terminal(["heptad"]) as heptad:
         pick(heptad, cat.pid).see(r"x1b\]0;owned")
         assert b"\x1b]" not in heptad.raw and b"\xff" not in heptad.raw
 

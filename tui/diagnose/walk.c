@@ -294,9 +294,13 @@ static void offer_keys(const struct diagnose *diagnose, struct page *out)
 		page_refuse(out, REQUEST_PICK, "The tracer saw which process failed.");
 	}
 	if (shown_cause(diagnose)) {
-		page_offer(out, REQUEST_FIXES, "Other fixes");
-		page_offer(out, REQUEST_LAUNCH, "Launch");
+		const struct candidate *cause = shown_cause(diagnose);
+
+		page_offer(out, REQUEST_FIXES, cause->advice.count > 1 ? "Other fixes" : NULL);
+		page_offer(out, REQUEST_LAUNCH,
+			   cause->entry->plane != PLANE_NONE ? "Launch" : NULL);
 	}
+	page_offer(out, REQUEST_LAUNCH, NULL);
 	page_offer(out, REQUEST_PICK, "Failed elsewhere");
 	page_offer(out, REQUEST_RUN, shown_cause(diagnose) ? NULL : "Run a command");
 }

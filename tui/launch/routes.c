@@ -253,9 +253,9 @@ static void describe_route(const struct launch *launch, const struct assessment 
 	const struct obstacle *obstacle = explained_obstacle(route);
 
 	strbuf_puts(&out->detail.title, route->route->name);
+	describe_obstacles(route, &out->detail.text);
 	describe_boundary(route->route, &out->detail.text);
 	prose_field(&out->detail.text, INK_BOLD, "Needs", route->route->needs);
-	describe_obstacles(route, &out->detail.text);
 	prose_items(&out->detail.text, "Here", &route->notes);
 	for (enum isolation i = 0; i < ISOLATION_COUNT; i++)
 		describe_beside(launch->plan.routes[i].route, &out->beside[i]);
@@ -269,6 +269,8 @@ static void describe_route(const struct launch *launch, const struct assessment 
 		page_offer(out, REQUEST_WAIVE, "Waive");
 	else if (route->fit == FIT_UNAVAILABLE && route->route->isolation > launch->plan.isolation)
 		page_offer(out, REQUEST_WAIVE, "Ask for it anyway");
+	else if (!launch->plan.route)
+		page_refuse(out, REQUEST_WAIVE, "No waiver would be enough to get a route here.");
 	if (route->obstacle_count)
 		page_offer(out, REQUEST_DIAGNOSE, "Why not");
 	if (obstacle)

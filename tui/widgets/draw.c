@@ -5,6 +5,7 @@
 #include <curses.h>
 #include <string.h>
 #include <wchar.h>
+#include <wctype.h>
 
 #include "base/alloc.h"
 #include "base/escape.h"
@@ -33,15 +34,16 @@ const char *draw_glyph(const char *unicode, const char *ascii)
 	return MB_CUR_MAX > 1 ? unicode : ascii;
 }
 
-/* Returns the first character's length, and in `width` its columns: 0 if it cannot be shown. */
+/* Returns the first character's length, and in `width` its columns: -1 if it cannot be shown, or
+ * would be invisible. */
 static size_t measure(const char *text, int *width)
 {
 	uint32_t code = (unsigned char)*text;
 	size_t len = code < 0x80 ? 1 : utf8_decode(text, &code);
 
-	*width = code < 0x80 ? 1 : len && MB_CUR_MAX > 1 ? wcwidth((wchar_t)code) : 0;
-	if (*width < 0)
-		*width = 0;
+	*width = code < 0x80 ? 1 : len && MB_CUR_MAX > 1 ? wcwidth((wchar_t)code) : -1;
+	if (*width == 0 && !iswctype(code, wctype("combining")))
+		*width = -1;
 	return len ?: 1;
 }
 
@@ -54,9 +56,9 @@ char *draw_escape(const char *text)
 	for (const char *at = safe; *at;) {
 		size_t len = measure(at, &width);
 
-		if (width)
+		if (width >= 0)
 			strbuf_add(&out, at, len);
-		for (size_t i = 0; !width && i < len; i++)
+		for (size_t i = 0; width < 0 && i < len; i++)
 			strbuf_printf(&out, "\\x%02x", (unsigned char)at[i]);
 		at += len;
 	}

@@ -25,7 +25,7 @@ void draw_use_colour(void);
 /* `unicode` in a UTF-8 locale, else `ascii`. */
 const char *draw_glyph(const char *unicode, const char *ascii);
 
-/* `text` as it will be shown: what the terminal could not show in a cell of its own is spelled
+/* `text` as it will be shown: what the terminal could not show visibly is spelled
  * \xNN. The next two take such text. */
 char *draw_escape(const char *text) NEVER_NULL;
 int draw_width(const char *shown);

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/strbuf.h"
 
-enum { LABEL_GAP = 2, NARROWEST = 8 };
+enum { LABEL_GAP = 2, NARROWEST = 8, OUTPUT_LINES = 1000 };
 
 /* Takes over `text`. */
 static void append(struct prose *prose, enum ink ink, const char *label, char *text, bool verbatim)
@@ -73,8 +73,11 @@ static size_t decoration_len(const char *text)
 void prose_output(struct prose *prose, const char *data, size_t len)
 {
 	auto_strbuf struct strbuf line = { 0 };
+	size_t start = len;
 
-	for (size_t at = 0; at < len; at++) {
+	for (int lines = 0; start && (data[start - 1] != '\n' || ++lines <= OUTPUT_LINES);)
+		start--;
+	for (size_t at = start; at < len; at++) {
 		if (data[at] == '\n')
 			append(prose, INK_PLAIN, NULL, strbuf_take(&line), true);
 		else if (data[at] == '\r' && data[at + 1] != '\n' && at + 1 < len)

@@ -30,7 +30,7 @@ void prose_fieldf(struct prose *prose, enum ink ink, const char *label, const ch
 void prose_items(struct prose *prose, const char *label, const struct strlist *items);
 /* Lines that are kept as they are: a command, a file's text. `label` may be NULL. */
 void prose_verbatim(struct prose *prose, const char *label, const char *text);
-/* What a program wrote to its terminal, less colours and lines that it overwrote. */
+/* The last lines that a program wrote, less colours and what it overwrote. A NUL follows `data`. */
 void prose_output(struct prose *prose, const char *data, size_t len);
 /* An empty line, unless the prose is empty or ends in one. */
 void prose_gap(struct prose *prose);
