@@ -63,8 +63,8 @@ static void print_row(const struct inspect_row *row)
 
 static void print_items(const struct page *page, const struct inspect_row *row)
 {
-	for (const struct inspect_item *item = row->items; item < row->items + row->item_count;
-	     item++) {
+	for (const struct inspect_item *item = row->items;
+	     item && item < row->items + row->item_count; item++) {
 		print_part(stdout, marks[item->verdict].ink, "    %-10s",
 			   marks[item->verdict].text);
 		print_line(stdout, INK_PLAIN, "%s: %s  [%s: %s]", item->name, item->effective,

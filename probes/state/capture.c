@@ -210,7 +210,7 @@ static void recheck_reach(int dir, const struct view *view, struct descriptor_li
 
 	if (mount_table_read(dir, &now, NULL) < 0)
 		return;
-	for (struct descriptor *fd = list->items; fd < list->items + list->count; fd++)
+	for (struct descriptor *fd = list->items; fd && fd < list->items + list->count; fd++)
 		if (fd->reach == REACH_OUTSIDE && *fd->target == '/' &&
 		    !mount_by_id(&view->mounts, fd->mount_id) && mount_by_id(&now, fd->mount_id))
 			fd->reach = REACH_INSIDE;

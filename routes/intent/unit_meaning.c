@@ -184,8 +184,8 @@ void unit_conclude(struct unit *unit)
 		for (size_t i = 0; i < unit->paths[list].count; i++)
 			conclude_path(out, list, unit->paths[list].items[i]);
 	/* A service sees whatever the host mounts. Only a rule that restricts needs a namespace. */
-	for (struct intended_mount *mount = out->mounts; mount < out->mounts + out->mount_count;
-	     mount++) {
+	for (struct intended_mount *mount = out->mounts;
+	     mount && mount < out->mounts + out->mount_count; mount++) {
 		mount->submounts = mount->optional = mount->may_propagate = true;
 		if (mount->private || mount->access == MOUNT_READ_ONLY ||
 		    mount->access == MOUNT_MASKED)

@@ -75,8 +75,8 @@ static json_t *items_to_json(const struct inspect_row *row)
 {
 	json_t *items = json_array();
 
-	for (const struct inspect_item *item = row->items; item < row->items + row->item_count;
-	     item++)
+	for (const struct inspect_item *item = row->items;
+	     item && item < row->items + row->item_count; item++)
 		json_array_append_new(items,
 				      json_pack("{s:o, s:o, s:o, s:s, s:b, s:o}", "name",
 						json_text(item->name), "intended",

@@ -136,29 +136,33 @@ def test_reading_a_filter_leaves_a_stopped_process_stopped_and_a_traced_one_alon
 def test_processes_that_come_and_go_give_no_wrong_row():
     # Each child is just like its parent, so any row that differs was misread.
     script = LOAD_FILTER + """
-import select
+import random, select, time
 load_filter()
 print("ready", flush=True)
-for _ in range(20000):
-    if select.select([0], [], [], 0)[0]:
+for started in range(100000):
+    if select.select([0], [], [], 0.002)[0]:
         break
-    for _ in range(4):
-        if not os.fork():
-            for _ in range(100):
-                os.close(os.open("/", 0)), [os.close(fd) for fd in os.pipe()]
-            os._exit(0)
-    for _ in range(4):
-        os.wait()"""
-    seen = 0
+    if started >= 8:
+        os.wait()
+    if not os.fork():
+        end = time.monotonic() + random.Random(started).uniform(0, 0.05)
+        while time.monotonic() < end:
+            os.close(os.open("/", 0)), [os.close(fd) for fd in os.pipe()]
+            time.sleep(0.0001)
+        os._exit(0)"""
+    seen = []
+
+    def look():
+        seen.extend(inspect(pid)["processes"][1:])
+        return len(seen) >= 100
+
     with running(*PYTHON, script, "top") as pid:
-        for _ in range(40):
-            for process in inspect(pid)["processes"][1:]:
-                seen += 1
-                assert process["parent"] == pid
-                for row in process["rows"]:
-                    unreadable = row["area"] in ("filter", "cgroup") and row["verdict"] == "unknown"
-                    assert row["verdict"] == "match" or unreadable, row
-    assert seen
+        wait_until(look, "a hundred children", seconds=120)
+    for process in seen:
+        assert process["parent"] == pid
+        for row in process["rows"]:
+            unreadable = row["area"] in ("filter", "cgroup") and row["verdict"] == "unknown"
+            assert row["verdict"] == "match" or unreadable, row
 
 
 def test_a_zombie_has_no_rows():

@@ -26,7 +26,7 @@ static bool is_standard(const struct device_node *node)
 static bool has_device(const struct view *view, const struct device_node *node)
 {
 	for (const struct device_node *other = view->devices;
-	     other < view->devices + view->device_count; other++)
+	     other && other < view->devices + view->device_count; other++)
 		if (other->block == node->block && other->major == node->major &&
 		    other->minor == node->minor)
 			return true;
@@ -94,7 +94,7 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 	else if (like && like != view)
 		count_lost(like, view, row);
 	for (const struct device_node *node = view->devices;
-	     node < view->devices + view->device_count; node++) {
+	     node && node < view->devices + view->device_count; node++) {
 		auto_free char *numbers = xasprintf("%s %u:%u", node->block ? "block" : "character",
 						    node->major, node->minor);
 

@@ -18,7 +18,8 @@ static void key(const struct process *process, struct strbuf *out)
 	KEY_ADD(out, process->namespaces);
 	KEY_ADD(out, list->errnum);
 	KEY_ADD(out, list->count);
-	for (const struct descriptor *fd = list->items; fd < list->items + list->count; fd++) {
+	for (const struct descriptor *fd = list->items; fd && fd < list->items + list->count;
+	     fd++) {
 		uint64_t facts[] = { fd->number,   fd->reach, fd->flags,
 				     fd->mount_id, fd->dev,   fd->inode };
 

@@ -139,12 +139,12 @@ static void compare_groups(const struct comparison *with, const struct intended_
 /* Whether every id that `inner` maps, `outer` maps the same way. */
 static bool map_within(const struct idmap *inner, const struct idmap *outer)
 {
-	for (const struct id_range *range = inner->ranges; range < inner->ranges + inner->count;
-	     range++) {
+	for (const struct id_range *range = inner->ranges;
+	     range && range < inner->ranges + inner->count; range++) {
 		uint64_t covered = 0;
 
-		for (const struct id_range *by = outer->ranges; by < outer->ranges + outer->count;
-		     by++) {
+		for (const struct id_range *by = outer->ranges;
+		     by && by < outer->ranges + outer->count; by++) {
 			uint64_t from = MAX(range->inside, by->inside);
 			uint64_t to = MIN((uint64_t)range->inside + range->count,
 					  (uint64_t)by->inside + by->count);

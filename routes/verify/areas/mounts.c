@@ -242,8 +242,8 @@ static const struct mount *counterpart(const struct mount_table *table, const st
 {
 	const struct mount *freest = NULL;
 
-	for (const struct mount *other = table->mounts; other < table->mounts + table->count;
-	     other++) {
+	for (const struct mount *other = table->mounts;
+	     other && other < table->mounts + table->count; other++) {
 		if (other->id == mount->id)
 			return other;
 		if (other->dev == mount->dev && text_path_within(mount->root, other->root) &&
@@ -294,8 +294,8 @@ static void check_all(const struct survey *survey)
 	const struct mount_table *table = &survey->view->mounts;
 	auto_free bool *in_reach = mounts_in_reach(table);
 
-	for (const struct mount *mount = table->mounts; mount < table->mounts + table->count;
-	     mount++)
+	for (const struct mount *mount = table->mounts;
+	     mount && mount < table->mounts + table->count; mount++)
 		if (in_reach[mount - table->mounts])
 			flag_writable_and_executable(survey, mount,
 						     with->like
