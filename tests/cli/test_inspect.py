@@ -8,7 +8,13 @@ from inspecting import FAMILY, inspect, running
 from support import run
 
 AREAS = {"identity", "caps", "namespaces", "fds", "filter", "cgroup", "mounts", "devices", "signals"}
-UNIT = "[Service]\nNoNewPrivileges=yes\nCapabilityBoundingSet=CAP_KILL \\\n# and\n  CAP_CHOWN\nLockPersonality=yes\n"
+UNIT = """[Service]
+NoNewPrivileges=yes
+CapabilityBoundingSet=CAP_KILL \\
+# and
+  CAP_CHOWN
+LockPersonality=yes
+"""
 OCI = """{
   "ociVersion": "1.0.2",
   "process": {
@@ -77,7 +83,8 @@ def test_a_malformed_file_is_named_with_its_line(pid, text, words):
 
 
 @pytest.mark.parametrize("words, message", [
-    ([], "give one pid"), (["nginx"], "is not a pid"), (["0"], "is not a pid"), (["4194305"], "No such process"),
+    ([], "give one pid"), (["nginx"], "is not a pid"), (["0"], "is not a pid"),
+    (["4194305"], "No such process"),
     (["1", "--intent", "missing.ini"], "missing.ini"), (["1", "--show", "disks"], "--show"),
 ])
 def test_bad_usage_is_explained(words, message):

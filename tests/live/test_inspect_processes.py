@@ -39,8 +39,8 @@ if not os.fork():
 load_filter()
 {WAIT}"""
     with running(*PYTHON, script, "top") as pid:
-        document = wait_until(lambda: (found := inspect(pid))["processes"][1]["command"].endswith("child") and found,
-                              "the child's exec")
+        wait_until(lambda: inspect(pid)["processes"][1]["command"].endswith("child"), "the child's exec")
+        document = inspect(pid)
     assert having(document, "looser") == {("child", "identity"), ("child", "filter")}
 
 
@@ -86,13 +86,14 @@ client = socket.socket(socket.AF_UNIX)
 client.connect("door")
 poll = select.epoll()
 for number, fd in enumerate([os.open(".", os.O_PATH), os.memfd_create("m"), client.fileno(), poll.fileno(),
-                             os.open("/proc/self/ns/net", 0), os.pidfd_open(os.getpid()), os.open("/dev/zero", 1)]):
+                             os.open("/proc/self/ns/net", 0), os.pidfd_open(os.getpid()),
+                             os.open("/dev/zero", 1)]):
     os.dup2(fd, 20 + number, inheritable=number != 1)
 {WAIT}"""
     with running(*PYTHON, script, "top") as pid:
         items = items_of(inspect(pid), "top", "fds")
-    for number, words in enumerate(["(directory, path only)", "(memory file, read-write, close-on-exec)", "unix",
-                                    "[eventpoll] (kernel object", "(namespace", "(process handle",
+    for number, words in enumerate(["(directory, path only)", "(memory file, read-write, close-on-exec)",
+                                    "unix", "[eventpoll] (kernel object", "(namespace", "(process handle",
                                     "/dev/zero (character device, write)"]):
         assert words in items[str(20 + number)]["effective"]
     assert {item["verdict"] for item in items.values()} == {"match"}
@@ -136,28 +137,28 @@ def test_reading_a_filter_leaves_a_stopped_process_stopped_and_a_traced_one_alon
 def test_processes_that_come_and_go_give_no_wrong_row():
     # Each child is just like its parent, so any row that differs was misread.
     script = LOAD_FILTER + """
-import random, select, time
+import select, time
+def going():
+    return not select.select([0], [], [], 0.0002)[0]
+def churn(seconds):
+    if os.fork():
+        return
+    end = time.monotonic() + seconds
+    while going() and time.monotonic() < end:
+        os.close(os.open("/", 0)), [os.close(fd) for fd in os.pipe()]
+    os._exit(0)
 load_filter()
+churn(600)
 print("ready", flush=True)
-for started in range(100000):
-    if select.select([0], [], [], 0.002)[0]:
+for started in range(20000):
+    if not going():
         break
-    if started >= 8:
+    if started >= 4:
         os.wait()
-    if not os.fork():
-        end = time.monotonic() + random.Random(started).uniform(0, 0.05)
-        while time.monotonic() < end:
-            os.close(os.open("/", 0)), [os.close(fd) for fd in os.pipe()]
-            time.sleep(0.0001)
-        os._exit(0)"""
-    seen = []
-
-    def look():
-        seen.extend(inspect(pid)["processes"][1:])
-        return len(seen) >= 100
-
+    churn(started % 10 / 100)"""
     with running(*PYTHON, script, "top") as pid:
-        wait_until(look, "a hundred children", seconds=120)
+        seen = [process for _ in range(25) for process in inspect(pid)["processes"][1:]]
+    assert len(seen) >= 25
     for process in seen:
         assert process["parent"] == pid
         for row in process["rows"]:

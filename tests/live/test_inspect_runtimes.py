@@ -59,13 +59,15 @@ RUNC_DRIFTS = {
     "extra call": ('.linux.seccomp.syscalls += [{names: ["io_uring_setup"], action: "SCMP_ACT_ALLOW"}]',
                    "filter", "io_uring_setup allow"),
     "extra argument": ('.linux.seccomp.syscalls += [{names: ["personality"], action: "SCMP_ACT_ALLOW",'
-                       ' args: [{index: 0, value: 262144, op: "SCMP_CMP_EQ"}]}]', "filter", "personality(0x40000"),
+                       ' args: [{index: 0, value: 262144, op: "SCMP_CMP_EQ"}]}]',
+                       "filter", "personality(0x40000"),
     "writable root": (".root.readonly = false", "mounts", "/ writable"),
     "writable submount": ('.mounts += [{destination: "/mnt/cache", source: "tmpfs", type: "tmpfs"}]',
                           "mounts", "/mnt/cache writable"),
-    "extra mount": ('.mounts += [{destination: "/media", source: "/etc", type: "bind", options: ["bind", "ro"]}]',
+    "extra mount": ('.mounts += [{destination: "/media", source: "/etc", options: ["bind", "ro"]}]',
                     "mounts", "/media"),
-    "lost noexec": ('(.mounts[] | select(.destination == "/srv")).options = []', "mounts", "/srv lacks noexec"),
+    "lost noexec": ('(.mounts[] | select(.destination == "/srv")).options = []',
+                    "mounts", "/srv lacks noexec"),
     "writable /proc/sys": ('.linux.readonlyPaths -= ["/proc/sys"]', "mounts", "/proc/sys writable"),
     "unmasked path": ('.linux.maskedPaths -= ["/sys/firmware"]', "mounts", "/sys/firmware is not masked"),
     "extra device": ('.linux.devices = [{path: "/dev/kmsg", type: "c", major: 1, minor: 11}]',
@@ -198,7 +200,8 @@ RestrictRealtime=yes
 """
 
 
-@pytest.mark.parametrize("left_out, area", [(None, None), ("--unshare-net", "namespaces"), ("/var/tmp", "mounts")])
+@pytest.mark.parametrize("left_out, area",
+                         [(None, None), ("--unshare-net", "namespaces"), ("/var/tmp", "mounts")])
 def test_a_unit_is_compared_with_a_sandbox_like_systemd_s(left_out, area):
     need("bwrap")
     Path("example.service").write_text(UNIT)
@@ -213,8 +216,8 @@ def test_a_unit_is_compared_with_a_sandbox_like_systemd_s(left_out, area):
     assert having(document, "looser") == {(who, area) for who in EVERYONE if area}
 
 
-LAUNCHES = [[], ["--rw", ".", "--net", "host", "--tmp", "/scratch", "--cap", "NET_RAW"], ["--ro", "/", "--allow-mount"],
-            ["--overlay", ".", "--user", "1234"], ["--root", "/"]]
+LAUNCHES = [[], ["--rw", ".", "--net", "host", "--tmp", "/scratch", "--cap", "NET_RAW"],
+            ["--ro", "/", "--allow-mount"], ["--overlay", ".", "--user", "1234"], ["--root", "/"]]
 
 
 @pytest.mark.parametrize("who, flags", [*((who, flags) for who in ("root", "nobody") for flags in LAUNCHES),
@@ -246,7 +249,8 @@ def test_cgroup_limits_are_read_with_the_file_that_sets_them():
         pytest.skip("needs cgroups of its own")
     with running("heptad", "run", *limits, "--", *FAMILY) as pid:
         own = items_of(inspect(pid), "child", "cgroup")
-        other = items_of(inspect(pid, "--intent", "-", input="memory = 100M\npids = 400\n"), "child", "cgroup")
+        document = inspect(pid, "--intent", "-", input="memory = 100M\npids = 400\n")
+    other = items_of(document, "child", "cgroup")
     assert [own[name]["verdict"] for name in ("memory", "pids", "cpu")] == 3 * ["match"]
     assert "pids.max" in own["pids"]["note"]
     assert other["pids"]["verdict"] == "tighter"
