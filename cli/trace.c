@@ -183,6 +183,14 @@ static int check_draft_path(const char *path, struct error *err)
 	return 0;
 }
 
+/* Otherwise something of ours would get a stream's number. The command still finds it closed. */
+static void hold_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR | O_CLOEXEC) < 0)
+			return;
+}
+
 static int open_output(const char *path, struct session *session, struct error *err)
 {
 	auto_close int opened =
@@ -234,6 +242,7 @@ static int session_open(const struct arguments *args, struct session *session, s
 	if (read_faults(args, request, err) < 0 ||
 	    (session->draft_path && check_draft_path(session->draft_path, err) < 0))
 		return -1;
+	hold_closed_streams();
 	return open_output(output, session, err);
 }
 

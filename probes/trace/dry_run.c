@@ -63,7 +63,9 @@ static bool is_harmless_to_write(struct locus *locus, const char *path)
 			xasprintf("fd/%s%s", own_names[i][1], path + strlen(own_names[i][0]));
 		return fstatat(locus->dir, name, &file, 0) == 0 && keeps_nothing(&file);
 	}
-	return locus_stat(locus, path, true, &file) && keeps_nothing(&file);
+	/* We might follow a link to somewhere else than the process would. */
+	return locus_stat(locus, path, text_equal(path, "/dev/ptmx"), &file) &&
+	       keeps_nothing(&file);
 }
 
 /* We may be able to read more than the process can, and must not pass that on. */
@@ -88,12 +90,16 @@ static bool withhold_open(struct locus *locus, const struct ledger *ledger,
 	bool unnamed = (flags & O_TMPFILE) == O_TMPFILE;
 	bool pretended = call->path.resolved && !call->path.existed &&
 			 was_withheld(ledger, attempt->path, USE_CREATE);
+	struct stat file;
 	char first;
 
 	/* Unread, openat2's flags could be any. */
 	if (attempt_is(attempt, "openat2") && !tracee_read(task->tid, task->args[2], &first, 1))
 		return answer(task, EFAULT);
-	if (flags & O_PATH || (!writes && (call->path.existed || !(flags & O_CREAT))))
+	if (flags & O_PATH || (!writes && !(flags & O_CREAT)))
+		return false;
+	/* Through a dangling link, O_CREAT makes the target. */
+	if (!writes && call->path.existed && locus_stat(locus, attempt->path, true, &file))
 		return false;
 	if (!call->path.given)
 		return answer(task, EFAULT);

@@ -23,9 +23,10 @@ void listener_plan_free(struct listener_plan *plan);
 /* Whether listener_install() will have to set no_new_privs. */
 bool listener_needs_no_new_privs(void);
 
-/* In the child, as a subject's prepare(): loads the filter and hands the listener over, or exits.
+/* In the child, as a subject's prepare() whose context is the plan: loads the filter and hands the
+ * listener over, or exits.
  */
-void listener_install(void *plan);
+void listener_install(void *context);
 /* In the parent: the listener, or -1. */
 int listener_receive(struct listener_plan *plan, struct error *err);
 

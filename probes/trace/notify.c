@@ -175,6 +175,17 @@ static void serve_endings(struct supervisor *supervisor)
 		forget(supervisor, ending.data.ptr, status_of_ended(ending.data.ptr), NULL);
 }
 
+/* A child that has made no reported call yet is not among our processes, but will need us. */
+static bool root_is_alone(const struct supervisor *supervisor)
+{
+	auto_close int dir = tracee_dir_open(supervisor->root);
+	auto_free char *list = xasprintf("task/%d/children", supervisor->root);
+	char children[32] = "";
+
+	return supervisor->count == 1 &&
+	       file_read_line(dir, list, children, sizeof(children)) >= 0 && !children[0];
+}
+
 static void serve_root(struct supervisor *supervisor, int signals)
 {
 	struct signalfd_siginfo ignored;
@@ -186,7 +197,7 @@ static void serve_root(struct supervisor *supervisor, int signals)
 	       waitpid(supervisor->root, &status, WNOHANG | WUNTRACED | WCONTINUED) > 0) {
 		if (WIFSTOPPED(status))
 			subject_stop_note(&supervisor->stop, WSTOPSIG(status),
-					  supervisor->count == 1);
+					  root_is_alone(supervisor));
 		else if (WIFCONTINUED(status))
 			supervisor->stop = (struct subject_stop){ 0 };
 		else

@@ -113,12 +113,13 @@ static pid_t start_waker(pid_t pid)
 	auto_close int pid_dir = tracee_dir_open(pid);
 	pid_t waker = pid_dir < 0 ? -1 : child_fork(CHILD_THROWAWAY, NULL);
 
-	while (waker == 0) {
+	if (waker != 0)
+		return waker;
+	for (;;) {
 		poll(NULL, 0, 100);
 		if (!is_still_stopped(pid_dir))
 			kill(getppid(), SIGCONT);
 	}
-	return waker;
 }
 
 void subject_mirror_stop(pid_t pid, int signo, bool alone)

@@ -185,8 +185,8 @@ static bool holds_script(const struct survey *survey, const char *folder)
 		auto_free char *real = realpath(command->items[i], NULL);
 		auto_free char *above = real ? folder_above(real) : NULL;
 
-		if (text_equal(above, folder) && stat(real, &file) == 0 && S_ISREG(file.st_mode) &&
-		    !was_made(survey, real))
+		if (real && text_equal(above, folder) && stat(real, &file) == 0 &&
+		    S_ISREG(file.st_mode) && !was_made(survey, real))
 			return true;
 	}
 	return false;

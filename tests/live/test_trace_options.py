@@ -122,18 +122,19 @@ def test_a_fault_in_a_routine_call(backend):
 
 
 def tree():
-    return {path: (path.lstat().st_mode, path.lstat().st_ctime_ns, path.is_file() and path.read_text())
+    return {path: (path.lstat().st_mode, path.lstat().st_ctime_ns, path.is_symlink() or path.is_file() and path.read_text())
             for path in [Path(), *Path().rglob("*")]}
 
 
 @both_backends
 @pytest.mark.parametrize("who", ["root", "nobody"])
 def test_a_dry_run_changes_nothing(backend, who, scratch):
-    run(*as_user(who), "sh", "-c", "mkdir folder; echo one >a; echo two >b; echo three >folder/c")
+    run(*as_user(who), "sh", "-c", "mkdir folder; echo one >a; echo two >b; echo three >folder/c;"
+        "ln -s target dangling; ln -s /proc/self/fd/0 input")
     before = tree()
     script = """set -e; echo x >a; echo y >>b; echo z >new; cp a copy; mv b moved; rm folder/c; rmdir folder
         mkdir made; ln -s a link; ln a hard; chmod 600 a; touch b; truncate -s0 a; sed -i s/one/1/ a; mkfifo fifo
-        cat 0<>a; echo >/dev/null; rm absent || echo finished"""
+        flock dangling true; (echo >input) <a; cat 0<>a; echo >/dev/null; rm absent || echo finished"""
     trace = Trace(backend, "--dry-run", "--files", "--", "sh", "-c", script, prefix=as_user(who))
     assert tree() == before
     assert trace.output.splitlines() == ["one", "rm: cannot remove 'absent': No such file or directory", "finished"]

@@ -55,6 +55,18 @@ def test_a_signal_for_heptad_reaches_the_command(backend):
     assert traced.returncode == 42
 
 
+@both_backends
+def test_closed_streams_stay_closed(backend):
+    script = "test -e /proc/self/fd/0 || test -e /proc/self/fd/1 || exit 4"
+    assert run("sh", "-c", '"$@" <&- >&-', "sh", *quiet(backend, "sh", "-c", script)).returncode == 4
+
+
+@both_backends
+def test_a_stopped_command_does_not_stop_its_children(backend):
+    script = "(sleep 0.2; while kill -CONT $$; do sleep 0.01; done) >&- 2>&- & kill -STOP $$; echo continued"
+    assert run(*quiet(backend, "sh", "-c", script), timeout=30).stdout == "continued\n"
+
+
 class Shell:
     """An interactive bash on a pty."""
 
@@ -111,6 +123,18 @@ def test_job_control(backend, job, shell):
         shell.type("\x1a", "Stopped")
         Path("tidied").unlink()
         shell.type("fg\n", "editor.py")
+    shell.type("two\n", "TWO")
+    shell.type("\x03", "ready> ")
+    shell.type("echo status=$?\n", "status=130")
+
+
+def test_job_control_in_a_traced_sandbox(shell):
+    if run("heptad", "run", "--", "true").returncode:
+        pytest.skip("needs the namespaces route")
+    shell.type("heptad run --trace -- sh -c 'touch /usr/x; tr a-z A-Z'\n", "rw = /usr\r\n")
+    shell.type("one\n", "ONE")
+    shell.type("\x1a", "Stopped")
+    shell.type("fg\n", "A-Z")
     shell.type("two\n", "TWO")
     shell.type("\x03", "ready> ")
     shell.type("echo status=$?\n", "status=130")
