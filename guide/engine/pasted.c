@@ -20,7 +20,7 @@ enum { MOST_READINGS = 32, MOST_NEAREST = 5 };
 struct reading {
 	struct inquiry inquiry;
 	int score;
-	int first_errnum; /* of the most plausible one */
+	const struct attempt *first; /* the most plausible hypothesis, or NULL */
 	bool grounded;
 	bool certain; /* the text names the call, and each reading of it met a measured wall */
 };
@@ -43,18 +43,28 @@ static int score_of(enum wall wall, bool grounded)
 	return scores[wall][grounded];
 }
 
-/* Nothing follows from a reading by its errno alone, when that errno was only assumed. Nor does it
- * matter that a less plausible reading would have failed by itself. */
-static bool is_idle(struct inquiry *inquiry, enum wall wall, const struct reading *best)
+/* So many calls and walls give these that a guess may well find the wrong one. */
+static bool is_ambiguous(int errnum)
+{
+	return text_among(errno_name(errnum), "EPERM EACCES EINVAL ENOENT EAGAIN ENOSPC");
+}
+
+/* A wall that is deduced from the errno says nothing if the errno, or the call, was only assumed.
+ * Nor does it matter that a less plausible reading would have failed by itself. */
+static bool is_idle(struct inquiry *inquiry, enum wall wall, bool grounded,
+		    const struct reading *best)
 {
 	const struct verdict *innocent = inquiry_verdict(inquiry, judge_innocent()->discriminator);
-	int errnum = inquiry->scene.attempt.errnum;
+	const struct attempt *attempt = &inquiry->scene.attempt;
 
-	if (!best->inquiry.count)
+	if (!best->inquiry.count || !best->first)
 		return false;
 	if (innocent && innocent->wall > WALL_ABSENT)
 		return true;
-	return wall == WALL_DEDUCED && errnum != best->first_errnum;
+	if (wall == WALL_DEDUCED && attempt->errnum != best->first->errnum)
+		return true;
+	return (wall == WALL_DEDUCED || wall == WALL_SUSPECTED) && !grounded && attempt->call[0] &&
+	       !text_equal(attempt->call, best->first->call) && is_ambiguous(attempt->errnum);
 }
 
 /* Keeps the reading if it is better explained than the best so far. Returns its wall, or -1. */
@@ -68,7 +78,7 @@ static int consider(const struct attempt *attempt, bool grounded,
 		return -1;
 
 	enum wall wall = judge_best(&inquiry);
-	int score = is_idle(&inquiry, wall, best) ? 0 : score_of(wall, grounded);
+	int score = is_idle(&inquiry, wall, grounded, best) ? 0 : score_of(wall, grounded);
 	if (!best->inquiry.count || score > best->score) {
 		struct inquiry worse = best->inquiry;
 
@@ -81,17 +91,14 @@ static int consider(const struct attempt *attempt, bool grounded,
 	return (int)wall;
 }
 
-/* A guess at the call behind an errno that many walls give may well have found the wrong one. */
 static enum standing ceiling_of(const struct reading *reading)
 {
-	const char *name = errno_name(reading->inquiry.scene.attempt.errnum);
-
 	if (reading->certain)
 		return STANDING_PROVEN;
 	if (!reading->score || reading->grounded)
 		return STANDING_LIKELY;
 	return reading->score <= score_of(WALL_DEDUCED, false) ||
-			       text_among(name, "EPERM EACCES EINVAL ENOENT")
+			       is_ambiguous(reading->inquiry.scene.attempt.errnum)
 		       ? STANDING_POSSIBLE
 		       : STANDING_LIKELY;
 }
@@ -103,7 +110,7 @@ static int choose_reading(const struct pasted_request *request, const struct pas
 	struct attempt bare = { .signo = request->signo };
 
 	best->certain = paste->call_named && paste->grounded;
-	best->first_errnum = paste->count ? paste->attempts[0].errnum : 0;
+	best->first = paste->attempts;
 	for (size_t i = 0; i < paste->count && i < MOST_READINGS; i++) {
 		int wall = consider(&paste->attempts[i], i < paste->grounded, context, best, err);
 
@@ -114,8 +121,8 @@ static int choose_reading(const struct pasted_request *request, const struct pas
 			best->certain &= wall == WALL_MEASURED;
 	}
 	/* Last, what is known without any reading: the signal, or else the errno alone. */
-	if (!bare.signo)
-		bare.errnum = best->first_errnum;
+	if (!bare.signo && best->first)
+		bare.errnum = best->first->errnum;
 	if (!bare.signo && best->inquiry.count && (best->score || paste->call_named))
 		return 0;
 	return consider(&bare, bare.signo, context, best, err) < 0 ? -1 : 0;
@@ -146,9 +153,10 @@ static bool suspect_elsewhere(const struct attempt *attempt, struct diagnosis *o
 	for (size_t i = 0; i < ids.count; i++)
 		judge_declare(
 			out, entry_find(ids.items[i]), STANDING_POSSIBLE,
-			"this is a usual cause of %s from %s, though it does not refuse heptad itself: "
+			"this is a usual cause of %s%s%s, though it does not refuse heptad itself: "
 			"name the process that failed with --pid, or let heptad run the command",
-			errno_name(attempt->errnum), attempt->call);
+			errno_name(attempt->errnum), attempt->call[0] ? " from " : "",
+			attempt->call);
 	return ids.count;
 }
 
@@ -212,9 +220,11 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 	if (judge_has(out, STANDING_POSSIBLE))
 		return;
 
-	bool elsewhere = attempt->call[0] && !request->pid && suspect_elsewhere(attempt, out);
+	bool elsewhere = (attempt->call[0] || paste->count > 1) && !request->pid &&
+			 suspect_elsewhere(attempt, out);
 	if (recognised && !elsewhere && entry_produces(judge_innocent(), name))
-		judge_declare(out, judge_innocent(), STANDING_LIKELY,
+		judge_declare(out, judge_innocent(),
+			      !paste->errno_assumed ? STANDING_LIKELY : STANDING_POSSIBLE,
 			      "%s is an ordinary failure, and no wall that gives it is present",
 			      name);
 	else if (request->watched)
@@ -230,7 +240,10 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 		judge_declare(
 			out, judge_innocent(), STANDING_POSSIBLE,
 			"no wall refuses this here; if it failed elsewhere, name that process with --pid");
-	else
+	else if (paste->complains && !recognised)
+		judge_declare(out, judge_innocent(), STANDING_POSSIBLE,
+			      "the text reports an error, and names no refusal by the kernel");
+	if (!attempt->call[0] && !judge_has(out, STANDING_LIKELY))
 		add_nearest(request->text, out);
 }
 

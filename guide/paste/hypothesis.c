@@ -369,12 +369,17 @@ void hypothesis_add_line(struct paste *paste, const struct strlist *lines, size_
 	if (!reading.hypotheses)
 		apply_neighbours(&reading, lines, index);
 	if (!reading.hypotheses) {
+		/* Guesses at these range so widely that none should lead. */
+		if (strlist_has(&reading.outcomes, "EPERM") ||
+		    strlist_has(&reading.outcomes, "EINVAL"))
+			add_bare(&reading, "", true);
 		if (!only_outcome)
 			apply_wordless(&reading, false);
 		add_bare(&reading, "", true);
 	}
 	if (paste->line || !paste->count)
 		return;
+	paste->errno_assumed = !reading.stated && reading.outcomes.count > 1;
 	paste->program = take_ptr(&reading.program);
 	paste->call_named = named && reading.stated && paste->grounded &&
 			    (text_equal(paste->attempts->call, call) ||

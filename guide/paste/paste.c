@@ -121,7 +121,18 @@ static enum weight weigh_message(const char *line, const char *lower, struct out
 	return is_routine(outcome, false) ? WEIGHT_ROUTINE : WEIGHT_ERRNO;
 }
 
-static struct suspect weigh(const struct strlist *lines, size_t index, const char **entry_id)
+static bool is_complaint(const char *lower)
+{
+	static const char *const words[] = { "error", "fatal", "failed", "invalid", "exception" };
+
+	for (size_t i = 0; i < ARRAY_LEN(words); i++)
+		if (strstr(lower, words[i]))
+			return true;
+	return false;
+}
+
+/* Also notes in `paste` what any line can give: a complaint, or an entry's own phrase. */
+static struct suspect weigh(const struct strlist *lines, size_t index, struct paste *paste)
 {
 	const char *line = lines->items[index];
 	auto_free char *lower = pattern_lower(line);
@@ -141,8 +152,9 @@ static struct suspect weigh(const struct strlist *lines, size_t index, const cha
 
 	const char *id = entry_by_phrase(line, lower);
 
+	paste->complains |= is_complaint(lower);
 	if (id) {
-		*entry_id = id;
+		paste->entry_id = id;
 		if (suspect.weight < WEIGHT_PHRASE)
 			suspect = (struct suspect){ .weight = WEIGHT_PHRASE, .index = index };
 	}
@@ -214,7 +226,7 @@ void paste_read(const char *text, struct paste *out)
 		return;
 	for (size_t i = 0; i < lines.count; i++)
 		if (strlen(lines.items[i]) >= SHORTEST_MESSAGE)
-			rank(best, weigh(&lines, i, &out->entry_id));
+			rank(best, weigh(&lines, i, out));
 
 	/* Further lines count only if they are as serious: the rest is what a failure drags along.
 	 */

@@ -16,11 +16,13 @@ struct paste {
 	 * address. */
 	struct attempt *attempts;
 	size_t count;
-	size_t grounded; /* so many follow from the text's words; the rest guess the call or its
-			    object */
-	bool call_named; /* the text itself states the first attempt's call and errno */
-	char *line;	 /* the decisive line, cleaned; NULL if nothing was recognised */
-	char *program;	 /* who complained, or NULL */
+	size_t grounded;    /* so many follow from the text's words; the rest guess the call or its
+			       object */
+	bool call_named;    /* the text itself states the first attempt's call and errno */
+	bool errno_assumed; /* its words fit several errnos, and it states none */
+	bool complains;	    /* some line speaks of an error, recognised or not */
+	char *line;	    /* the decisive line, cleaned; NULL if nothing was recognised */
+	char *program;	    /* who complained, or NULL */
 	const char *entry_id; /* the entry that the text itself points to, or NULL */
 	bool recorded;	      /* entry_id comes from a kernel record, not from an entry's phrase */
 	struct details details; /* what that record says: profile, path, call, capability */
