@@ -63,8 +63,12 @@ static bool is_idle(struct inquiry *inquiry, enum wall wall, bool grounded,
 		return true;
 	if (wall == WALL_DEDUCED && attempt->errnum != best->first->errnum)
 		return true;
-	return (wall == WALL_DEDUCED || wall == WALL_SUSPECTED) && !grounded && attempt->call[0] &&
-	       !text_equal(attempt->call, best->first->call) && is_ambiguous(attempt->errnum);
+	if (grounded || !attempt->call[0] || text_equal(attempt->call, best->first->call))
+		return false;
+	/* Hardly a call lacks some way of being refused with EPERM. */
+	if (attempt->errnum == EPERM)
+		return wall != WALL_MEASURED;
+	return wall == WALL_DEDUCED && is_ambiguous(attempt->errnum);
 }
 
 /* Keeps the reading if it is better explained than the best so far. Returns its wall, or -1. */
