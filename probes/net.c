@@ -8,6 +8,7 @@
 #include <netlink/msg.h>
 #include <netlink/netlink.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -102,7 +103,7 @@ static int on_address(struct nl_msg *message, void *context)
 	return NL_OK;
 }
 
-static int dump(int type, size_t header_len, nl_recvmsg_msg_cb_t on_reply, struct net_state *out)
+static int dump(int type, size_t header_len, nl_recvmsg_msg_cb_t on_reply, void *out)
 {
 	struct ifinfomsg any = { 0 };
 	struct request request = {
@@ -227,6 +228,69 @@ int net_route_lookup(const struct sockaddr *address, struct net_route *out, stru
 		if (route_kinds[kind].errnum == request.refusal)
 			out->kind = kind;
 	return 0;
+}
+
+/* The routes of every table that overlap one range. */
+struct overlap {
+	int family, prefix_len;
+	const unsigned char *network;
+	struct listed_route {
+		struct net_route route;
+		int table, prefix_len;
+	} *routes;
+	size_t count;
+};
+
+static int on_listed_route(struct nl_msg *message, void *context)
+{
+	struct overlap *overlap = context;
+	const struct rtmsg *info = nlmsg_data(nlmsg_hdr(message));
+	struct nlattr *destination = nlmsg_find_attr(nlmsg_hdr(message), sizeof(*info), RTA_DST);
+	struct nlattr *table = nlmsg_find_attr(nlmsg_hdr(message), sizeof(*info), RTA_TABLE);
+	unsigned char bytes[16] = { 0 };
+
+	if (info->rtm_family != overlap->family)
+		return NL_OK;
+	if (destination)
+		nla_memcpy(bytes, destination, sizeof(bytes));
+	for (int bit = 0; bit < MIN(info->rtm_dst_len, overlap->prefix_len); bit++)
+		if ((bytes[bit / 8] ^ overlap->network[bit / 8]) & 0x80 >> bit % 8)
+			return NL_OK;
+
+	struct listed_route *listed = ARRAY_PUSH(overlap->routes, overlap->count);
+	listed->table = table ? (int)nla_get_u32(table) : info->rtm_table;
+	listed->prefix_len = info->rtm_dst_len;
+	return on_route(message, &listed->route);
+}
+
+static bool is_overruled(const struct overlap *overlap, const struct listed_route *listed)
+{
+	for (const struct listed_route *other = overlap->routes; other < overlap->routes + overlap->count; other++)
+		if (other->route.kind >= NET_ROUTE_UNREACHABLE && other->table == listed->table &&
+		    other->prefix_len > listed->prefix_len && other->prefix_len <= overlap->prefix_len)
+			return true;
+	return false;
+}
+
+int net_range_route(const char *network, int prefix_len, struct net_route *out, struct error *err)
+{
+	struct sockaddr_storage address;
+
+	*out = (struct net_route){ .kind = NET_ROUTE_NONE, .errnum = ENETUNREACH };
+	if (!net_address_parse(network, 0, &address))
+		return error_set(err, 0, "%s is not a numeric address", network);
+
+	struct overlap overlap = { address.ss_family, prefix_len,
+				   .network = address.ss_family == AF_INET ? (void *)&((struct sockaddr_in *)&address)->sin_addr
+								: (void *)&((struct sockaddr_in6 *)&address)->sin6_addr };
+	int errnum = dump(RTM_GETROUTE, sizeof(struct rtmsg), on_listed_route, &overlap);
+	auto_free struct listed_route *routes = overlap.routes;
+
+	for (size_t i = 0; i < overlap.count && out->errnum; i++)
+		if (routes[i].route.kind == NET_ROUTE_FOUND && routes[i].route.link_index != LOOPBACK_INDEX &&
+		    !is_overruled(&overlap, &routes[i]))
+			*out = routes[i].route;
+	return errnum ? error_set(err, errnum, "cannot list routes") : 0;
 }
 
 int net_loopback_up(void)

@@ -61,6 +61,9 @@ struct net_route {
 /* Asks where the kernel would send a packet for an AF_INET or AF_INET6 address, as `ip route get`
  * does. Having no route is an answer; not being able to ask is an error. */
 int net_route_lookup(const struct sockaddr *address, struct net_route *out, struct error *err);
+/* Whether any route leads off the machine into part of a range: NET_ROUTE_FOUND or NET_ROUTE_NONE.
+ * Every table counts, whichever the policy rules would choose, so it errs towards found. */
+int net_range_route(const char *network, int prefix_len, struct net_route *out, struct error *err);
 /* "local", "found", "none", "unreachable", "blackhole", "prohibit" or "unknown". */
 const char *net_route_kind_name(enum net_route_kind kind);
 
