@@ -10,7 +10,7 @@
 enum import_format import_format_of(const char *text)
 {
 	text += strspn(text, " \t\n");
-	if (*text == '{')
+	if (*text == '{' || strstr(text, "\"ociVersion\""))
 		return IMPORT_OCI;
 	for (const char *line = text; *line; line += strspn(line, " \t\n")) {
 		if (strncasecmp(line, "[Service]", 9) == 0 || strncasecmp(line, "[Unit]", 6) == 0)

@@ -2,6 +2,8 @@
 /* The job behind `heptad inspect`: find the intent, take the snapshot, compare, and sum up. */
 #include "routes/verify/inspect.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -77,6 +79,10 @@ static int adopt_file(struct inspection *job, const char *path, struct error *er
 		return intent_load(&intent, path, err) < 0 ? -1 : adopt_intent(job, &intent, err);
 	if (file_read_saved(path, INTENT_FILE_LIMIT, &text, err) < 0)
 		return -1;
+	/* An empty intent file means the defaults, but here it is more often a failed export. */
+	if (!text.data[strspn(text.data, " \t\n")])
+		return error_set(err, 0, "%s is empty; heptad's defaults are spelled \"[intent]\"",
+				 name);
 	switch (import_format_of(text.data)) {
 	case IMPORT_OCI:
 		job->report->basis = BASIS_OCI;

@@ -73,6 +73,8 @@ def test_files_as_people_save_them_read_the_same(pid, text):
     (UNIT + "ReadOnlyPaths=usr\n", "file:7: ReadOnlyPaths"),
     (UNIT + "nonsense\n", "file:7: expected Directive=value"),
     ("[Unit]\nDescription=a timer\n", "no [Service] section"),
+    ("\n", "file is empty"),
+    ("// a comment\n" + OCI, "file:1: not valid JSON"),
     ("net = none\nmemroy = 1G\n", "file:2"),
     pytest.param("#" * (4 << 20) + "\n", "4 MiB", id="too large"),
 ])

@@ -234,6 +234,17 @@ def test_a_launch_brings_its_own_intent(who, flags):
         assert {area for _, area in having(document, "unknown")} == (set() if readable else {"filter"})
 
 
+@pytest.mark.parametrize("who", ["root", "nobody"])
+def test_paths_that_only_landlock_guards_are_unknown(who):
+    launch = [*as_user(who), "heptad", "run", "--waive", "namespaces"]
+    if run(*launch, "--", "true").returncode:
+        pytest.skip("needs Landlock")
+    with running(*launch, "--", *FAMILY) as pid:
+        document = inspect(pid, prefix=as_user(who))
+    assert not having(document, "looser")
+    assert "Landlock" in row_of(document, "child", "mounts")["note"]
+
+
 def test_a_launch_is_looser_than_a_stricter_file():
     Path("strict.ini").write_text("deny-call = uname\npids = 10\n")
     with running("heptad", "run", "--rw", ".", "--net", "host", "--", *FAMILY) as pid:
