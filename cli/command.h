@@ -44,6 +44,8 @@ struct command {
 	bool (*shared_flag)(size_t index, struct flag *out);
 	/* Its first operand begins the workload even without "--", and its failures are 125. */
 	bool runs_workload;
+	const char
+		*instead_of_workload; /* space-separated flags with which it runs none after all */
 	/* Returns the exit status, or -1 with `err` set, which main prints as one line. */
 	int (*run)(const struct arguments *args, struct error *err);
 };

@@ -46,3 +46,31 @@ void help_print(const struct command *command)
 		print_field(stdout, INK_PLAIN, 26, label, "%s", flag.help);
 	}
 }
+
+static json_t *describe(const struct command *command, json_t *object)
+{
+	json_t *flags = json_array();
+	struct flag flag;
+
+	json_put_text(object, "name", command->name);
+	json_put_text(object, "summary", command->summary);
+	json_put_text(object, "usage", command->usage);
+	json_put_text(object, "about", command->about);
+	json_put_text(object, "example", command->example);
+	for (size_t i = 0; command_flag(command, i, &flag); i++)
+		json_array_append_new(flags, json_pack("{s:s, s:s?, s:s}", "name", flag.name,
+						       "value", flag.value, "help", flag.help));
+	json_put(object, "flags", flags);
+	return object;
+}
+
+json_t *help_to_json(const struct command *command)
+{
+	json_t *document = describe(command, json_document("help")), *all = json_array();
+
+	for (size_t i = 0; command == &default_command && i < 13; i++)
+		if (commands[i])
+			json_array_append_new(all, describe(commands[i], json_object()));
+	json_put(document, "commands", all);
+	return document;
+}

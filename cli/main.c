@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: 0BSD
 /* Finds the command, reads its arguments, runs it, and reports a failure in one line. */
-#include <string.h>
+#include <fcntl.h>
 
 #include "base/text.h"
 #include "cli/command.h"
@@ -39,39 +39,59 @@ static const struct command *find_command(const char *name, struct error *err)
 	return NULL;
 }
 
-static int dispatch(const struct command *command, char **argv, struct error *err)
+static int dispatch(const struct command *command, char **argv, struct arguments *args,
+		    struct error *err)
 {
-	AUTO(arguments_free) struct arguments args = { 0 };
-
-	if (arguments_parse(command, argv, &args, err) < 0)
+	if (arguments_parse(command, argv, args, err) < 0)
 		return -1;
-	if (arguments_get(&args, "no-color"))
+	if (arguments_get(args, "no-color"))
 		print_without_colour();
-	if (arguments_get(&args, "help")) {
+	if (!arguments_get(args, "help"))
+		return command->run(args, err);
+	if (args->json)
+		print_json(help_to_json(command));
+	else
 		help_print(command);
-		return EXIT_MATCHED;
-	}
-	return command->run(&args, err);
+	return EXIT_MATCHED;
+}
+
+static int failure_status(const struct command *command, const struct arguments *args)
+{
+	if (!command || !command->runs_workload)
+		return EXIT_TROUBLE;
+	for (size_t i = 0;
+	     command->instead_of_workload && !args->workload.count && i < args->flag_count; i++)
+		if (text_among(args->flags[i].name, command->instead_of_workload))
+			return EXIT_TROUBLE;
+	return EXIT_REFUSED;
+}
+
+/* Were a standard descriptor closed, the first file that we open would take its place. The stand-in
+ * fails to read or write just as a closed one does, and a workload does not inherit it. */
+static void reserve_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			(void)!open("/", O_PATH | O_CLOEXEC);
 }
 
 int main(int argc, char **argv)
 {
 	const struct command *command = &default_command;
+	AUTO(arguments_free) struct arguments args = { 0 };
 	struct error err = { 0 };
 	int status = -1;
 
+	reserve_standard_descriptors();
 	argv += argc > 0;
 	if (*argv && **argv != '-')
 		command = find_command(*argv++, &err);
 	if (command)
-		status = dispatch(command, argv, &err);
-	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout))) {
-		if (errno == EPIPE)
-			return status;
+		status = dispatch(command, argv, &args, &err);
+	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
 		status = error_set(&err, errno, "cannot write to standard output");
-	}
 	if (status >= 0)
 		return status;
 	print_line(stderr, INK_PLAIN, "heptad: %s", err.text);
-	return command && command->runs_workload ? EXIT_REFUSED : EXIT_TROUBLE;
+	return failure_status(command, &args);
 }

@@ -99,5 +99,6 @@ const struct command why_command = {
 			{ 0 },
 		},
 	.runs_workload = true,
+	.instead_of_workload = "error symptom",
 	.run = run,
 };

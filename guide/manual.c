@@ -14,7 +14,7 @@
 
 static const char introduction[] =
 	"# Failure field guide\n\n"
-	"<!-- Generated from guide/entries/ by `make field-guide`. Edit those files. -->\n\n"
+	"<!-- Generated from guide/entries/ by `make generated`. Edit those files. -->\n\n"
 	"Being uid 0 says little about what a process may do. Seven independent mechanisms, the\n"
 	"*planes*, can each refuse an operation, often with the same errno, and each has its own\n"
 	"remedy. Find what you see in an index, tell the cause from its look-alikes, and make the\n"

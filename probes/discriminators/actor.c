@@ -12,8 +12,9 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "probes/environment.h"
 
-enum { OVERFLOW_ID = 65534, ENTER_TIMEOUT_MS = 3000, MOST_GROUPS = 256 };
+enum {  ENTER_TIMEOUT_MS = 3000, MOST_GROUPS = 256 };
 
 /* Without /proc there is only ourselves to ask. */
 static void read_own_status(struct status *out)
@@ -43,6 +44,14 @@ static void read_own_status(struct status *out)
 			out->caps[CAPS_BOUNDING] |= 1ULL << cap;
 }
 
+static bool is_gvisor(void)
+{
+	struct environment environment;
+
+	environment_detect(0, &environment);
+	return environment.layers[ENVIRONMENT_GVISOR].found;
+}
+
 static void read_namespaces(struct actor *actor)
 {
 	auto_close int ours = pid_dir_open(0, NULL);
@@ -62,6 +71,7 @@ static void read_namespaces(struct actor *actor)
 	uint64_t userns = actor->namespaces[NAMESPACE_USER].inode;
 	actor->initial_userns = userns == INITIAL_USER_NAMESPACE ||
 				(userns < 0xE0000000 && idmap_is_identity(&actor->uids));
+	actor->in_gvisor = userns < 0xE0000000 && is_gvisor();
 }
 
 void actor_read(int dir, struct actor *out)

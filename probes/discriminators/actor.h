@@ -9,6 +9,9 @@
 #include "probes/state/rlimits.h"
 #include "probes/state/status.h"
 
+/* How the kernel shows an id that has no mapping. */
+enum { OVERFLOW_ID = 65534 };
+
 struct actor {
 	int dir;  /* its folder in /proc, or -1 */
 	int root; /* its root folder */
@@ -23,6 +26,7 @@ struct actor {
 	struct namespace_id namespaces[NAMESPACE_KINDS];
 	bool shares[NAMESPACE_KINDS]; /* with heptad */
 	bool initial_userns;
+	bool in_gvisor; /* whose checks are its own, and whose files answer to the host as well */
 	struct rlimits limits;
 	struct mount_table mounts;
 };

@@ -50,7 +50,7 @@ static bool owner_is_unmapped(const struct scene *scene, struct verdict *out)
 
 	if (refusal_find(scene, &refusal) && refusal.unmapped &&
 	    !refusal_is_kernel_file(&refusal)) {
-		unmapped(scene, WALL_MEASURED, refusal.errnum,
+		unmapped(scene, actor->in_gvisor ? WALL_INDICATED : WALL_MEASURED, refusal.errnum,
 			 actor_maps(actor, &actor->uids, refusal.unmapped->uid), UINT32_MAX,
 			 "the file's owner or group", out);
 		strlist_add(&out->evidence,
@@ -76,7 +76,7 @@ static void id_unmapped(const struct scene *scene, struct verdict *out)
 	uint32_t id = need_unmapped_id(scene, &is_gid);
 	int errnum = scene->attempt.errnum;
 
-	if (actor->initial_userns)
+	if (actor->initial_userns && !actor->in_gvisor)
 		return;
 	if (id != UINT32_MAX) {
 		unmapped(scene, WALL_MEASURED, EINVAL, is_gid, id, "the id that was asked for",
@@ -95,7 +95,7 @@ static void id_unmapped(const struct scene *scene, struct verdict *out)
 		   text_ends(scene->place.path, "id_map")) {
 		unmapped(scene, WALL_SUSPECTED, EPERM, text_ends(scene->place.path, "gid_map"),
 			 UINT32_MAX, "part of the range to be mapped", out);
-	} else if (errnum == EINVAL &&
+	} else if (errnum == EINVAL && !actor->initial_userns &&
 		   ((scene->effect == EFFECT_ALTER && (scene->reported || scene->attempt.name)) ||
 		    (scene->reported &&
 		     scene_is(scene, "mount setuid setgid setresuid setresgid setgroups")))) {

@@ -133,6 +133,9 @@ int node_override(const struct node *node, int access)
 
 bool node_is_mapped(const struct actor *actor, const struct node *node)
 {
+	/* Rootless gVisor shows an owner that it has no map for as nobody, and cannot act as them. */
+	if (actor->in_gvisor && node->uid == OVERFLOW_ID && node->filesystem.f_type == V9FS_MAGIC)
+		return false;
 	return actor_maps(actor, &actor->uids, node->uid) &&
 	       actor_maps(actor, &actor->gids, node->gid);
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "probes/arch.h"
 #include "probes/discriminators/discriminator.h"
-#include "probes/environment.h"
+
 #include "probes/shadow.h"
 
 static int own_filter_count(void)
@@ -173,35 +173,27 @@ static void seccomp_kill(const struct scene *scene, struct verdict *out)
 		verdict_absent(out, "no filter kills for %s", attempt->call);
 }
 
-static bool inside_gvisor(void)
-{
-	struct environment environment;
 
-	environment_detect(0, &environment);
-	return environment.layers[ENVIRONMENT_GVISOR].found;
-}
 
 static void syscall_unimplemented(const struct scene *scene, struct verdict *out)
 {
 	const char *call = scene->attempt.call[0] ? scene->attempt.call : "the call";
 	int errnum = scene->attempt.errnum;
-	bool partial = errnum == EOPNOTSUPP || errnum == EINVAL || errnum == ENOPROTOOPT ||
-		       errnum == ENOTTY;
+	bool partial = errnum == EOPNOTSUPP || errnum == EINVAL || errnum == ENOPROTOOPT || errnum == ENOTTY || errnum == EPERM;
 	bool family =
 		scene_is(scene, "socket") &&
 		(errnum == EAFNOSUPPORT || errnum == EPROTONOSUPPORT || errnum == ESOCKTNOSUPPORT);
 
 	if (errnum == ENOSYS)
 		verdict_set(out, WALL_DEDUCED, ENOSYS, "%s answered %s with ENOSYS",
-			    inside_gvisor() ? "gVisor, which stands in for the kernel,"
+			    scene->actor.in_gvisor ? "gVisor, which stands in for the kernel,"
 					    : "the kernel itself",
 			    call);
 	else if (family)
 		verdict_set(out, WALL_SUSPECTED, errnum,
 			    "the kernel has no such socket family or protocol");
-	else if (partial && scene->actor.has_our_walls && inside_gvisor())
-		verdict_set(out, WALL_SUSPECTED, errnum,
-			    "this is gVisor, which implements only part of %s", call);
+	else if (partial && scene->actor.in_gvisor && !(errnum == EPERM && scene->place.path))
+		verdict_set(out, WALL_SUSPECTED, errnum, "this is gVisor, which answers so for the parts of %s that it lacks", call);
 }
 
 const struct discriminator syscall_discriminators[] = {

@@ -15,7 +15,7 @@ def entries(*words):
 def test_the_generated_guide_is_current():
     fresh = run("heptad", "guide", "--markdown").stdout
     is_current = fresh == (ROOT / "docs/failure-field-guide.md").read_text()
-    assert is_current, "docs/failure-field-guide.md is stale: run make field-guide"
+    assert is_current, "docs/failure-field-guide.md is stale: run make generated"
 
 
 def test_every_link_in_the_generated_guide_has_a_heading():
@@ -37,7 +37,7 @@ def test_an_entry_is_marked_exactly_when_no_test_reproduces_it():
     tested = {cause for file in files for line in re.findall(r"^\s*# cause: (.*)$", file.read_text(), re.M)
               for cause in line.split()}
     claimed = {id for id, entry in entries().items() if entry["reproduced"]}
-    assert claimed == tested, "set `reproduced` in guide/entries/, and run make field-guide"
+    assert claimed == tested, "set `reproduced` in guide/entries/, and run make generated"
 
 
 @pytest.mark.parametrize("words, first", [

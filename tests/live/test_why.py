@@ -20,7 +20,8 @@ def named(document):
     return [(c["id"], c["certainty"]) for c in document["causes"] if c["certainty"] != "possible"]
 
 
-@pytest.mark.parametrize("wall", [[], ["wall", "--errno", "ptrace:1", "--"], ["wall", "--kill", "ptrace", "--"]])
+@pytest.mark.parametrize("wall", [
+    [], ["wall", "--errno", "ptrace:1", "--"], ["wall", "--kill", "ptrace", "--"]])
 def test_streams_and_status_pass_through_and_the_command_runs_once(wall):
     done = run(*wall, *WHY, "sh", "-c", "echo ran >>count; cat; echo oops >&2; exit 7", input="a\0b\n")
     assert (done.returncode, done.stdout) == (7, "a\0b\n")
@@ -142,6 +143,6 @@ def test_pasted_text_is_never_run():
 ])
 def test_mistakes_get_one_line(argv, names):
     done = run("heptad", "why", *argv, input="x" * (2**20 + 1))
-    assert done.returncode in (2, 125)
+    assert done.returncode == (2 if argv else 125)
     assert names in done.stderr
     assert len(done.stderr.splitlines()) == 1
