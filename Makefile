@@ -110,8 +110,9 @@ generated: all
 # Tests. ONLY narrows one kind: `make test-unit ONLY=base`, `make test-py ONLY=tests/cli`.
 .PHONY: test test-unit test-sanitized test-py test-cases test-guest test-dist test-cross units bench fuzz
 PYTEST = HEPTAD=$(abspath $(BUILD)/heptad) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q
-IN_PAIRS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo -n 2)
-UNITS := $(patsubst %.c,$(BUILD)/%,$(call find,tests/unit,-name 'test_*.c' -path '*$(ONLY)*'))
+IN_PAIRS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo --numprocesses=2)
+UNITS := $(patsubst %.c,$(BUILD)/%,$(call find,tests/unit,-name 'test_*.c'))
+UNITS := $(foreach unit,$(UNITS),$(if $(findstring $(or $(firstword $(ONLY)),/),$(unit)),$(unit)))
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 test:
