@@ -72,7 +72,7 @@ def test_status(argv, status):
 def test_a_signal_reaches_the_workload():
     with running("trap 'echo caught; exit 3' TERM; echo; sleep 60 & wait") as launch:
         launch.terminate()
-        assert launch.stdout.read() == "caught\n" and launch.wait() == 3
+        assert launch.stdout.read() == "caught\n" and launch.wait(60) == 3
 
 
 def test_a_reader_that_leaves_ends_the_writer():
@@ -154,8 +154,8 @@ def test_an_interactive_shell():
     expect(b"Stopped", b"\x1a")
     expect(b"56", b"sh -c 'echo $((7*8)); exec sleep 99'\n")
     expect(b"ready>", b"\x03")
-    os.write(terminal, b"kill -9 %1; wait; exit 5\n")
-    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 5
+    os.write(terminal, b"exec sh -c 'exit 5'\n")
+    assert wait_until(lambda: os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG), "the shell").si_status == 5
     os.close(terminal)
 
 
