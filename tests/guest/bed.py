@@ -15,7 +15,7 @@ PREPARE = """
 mount -t securityfs securityfs /sys/kernel/security
 cd /sys/fs/cgroup
 mkdir -p user/session
-echo '+memory +pids +cpu' | tee cgroup.subtree_control >user/cgroup.subtree_control
+for group in . user; do echo '+memory +pids +cpu' >$group/cgroup.subtree_control; done
 cut -d" " -f6 /proc/$$/stat >user/session/cgroup.procs
 """
 

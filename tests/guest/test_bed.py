@@ -81,7 +81,7 @@ def test_inspect_matches_limits_with_the_intent(bed):
 
 
 def test_landlock_abi(bed, kernel):
-    assert probe(bed, "path", "path.landlock.abi")["value"] == LANDLOCK_ABI[kernel]
+    assert probe(bed, "path", "path.landlock.abi")["value"] == str(LANDLOCK_ABI[kernel])
 
 
 def test_landlock_confines_without_namespaces(bed):
