@@ -52,7 +52,8 @@ int vm_guest_state(pid_t pid, json_t **out, struct error *err)
 	if (!is_vm)
 		return 0;
 	/* Twice, since a newer state may take its place while we look. */
-	if ((*out = read_published(supervisor)) || (*out = read_published(supervisor)))
-		return 1;
+	for (int attempt = 0; attempt < 2; attempt++)
+		if ((*out = read_published(supervisor)))
+			return 1;
 	return error_set(err, 0, "the guest has not reported its state yet");
 }
