@@ -214,6 +214,16 @@ static void disk_full(const struct scene *scene, struct verdict *out)
 	verdict_detail(out, DETAIL_WANT, "%llu", (total + asked) / MIB * MIB * 4 + MIB);
 }
 
+/* The files may have been removed since. Where each of a few free inodes has many blocks to spare,
+ * it is the inodes that a tree of small files uses up. */
+static bool are_inodes_scarcer(const struct statfs *fs)
+{
+	enum { FEW_INODES = 10000, BLOCKS_TO_SPARE = 8 };
+
+	return fs->f_files && fs->f_ffree < FEW_INODES &&
+	       (!fs->f_blocks || fs->f_bavail / BLOCKS_TO_SPARE > fs->f_ffree);
+}
+
 static void inodes_full(const struct scene *scene, struct verdict *out)
 {
 	const struct place *place;
@@ -223,8 +233,13 @@ static void inodes_full(const struct scene *scene, struct verdict *out)
 		return;
 
 	uint64_t total = node->filesystem.f_files, unused = node->filesystem.f_ffree;
-	verdict_set(out, is_out_of_inodes(scene, node) ? WALL_MEASURED : WALL_ABSENT, ENOSPC,
-		    "the filesystem has %" PRIu64 " inodes free of %" PRIu64, unused, total);
+	enum wall wall = is_out_of_inodes(scene, node) ? WALL_MEASURED : WALL_ABSENT;
+
+	if (wall == WALL_ABSENT && scene->reported && scene->effect != EFFECT_WRITE &&
+	    are_inodes_scarcer(&node->filesystem))
+		wall = WALL_DEDUCED;
+	verdict_set(out, wall, ENOSPC, "the filesystem has %" PRIu64 " inodes free of %" PRIu64,
+		    unused, total);
 	verdict_place(out, scene, place, node);
 	verdict_detail(out, DETAIL_VALUE, "%" PRIu64, total);
 	verdict_detail(out, DETAIL_USE, "%" PRIu64, total - unused);
