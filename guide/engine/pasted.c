@@ -61,14 +61,16 @@ static bool is_idle(struct inquiry *inquiry, enum wall wall, bool grounded,
 		return false;
 	if (innocent && innocent->wall > WALL_ABSENT)
 		return true;
-	if (wall == WALL_DEDUCED && attempt->errnum != best->first->errnum)
-		return true;
-	if (grounded || !attempt->call[0] || text_equal(attempt->call, best->first->call))
+
+	bool errno_assumed = attempt->errnum != best->first->errnum;
+	bool call_assumed =
+		!grounded && attempt->call[0] && !text_equal(attempt->call, best->first->call);
+	if (!errno_assumed && !call_assumed)
 		return false;
 	/* Hardly a call lacks some way of being refused with EPERM. */
 	if (attempt->errnum == EPERM)
 		return wall != WALL_MEASURED;
-	return wall == WALL_DEDUCED && is_ambiguous(attempt->errnum);
+	return wall == WALL_DEDUCED && (errno_assumed || is_ambiguous(attempt->errnum));
 }
 
 /* Keeps the reading if it is better explained than the best so far. Returns its wall, or -1. */
