@@ -11,6 +11,7 @@
 #include "cli/print.h"
 
 enum { AREA_WIDTH = 12, INTENDED_WIDTH = 24, EFFECTIVE_WIDTH = 31, DEEPEST_INDENT = 12 };
+enum { MOST_INDENTED = 100 }; /* processes */
 
 static const struct {
 	const char *text;
@@ -159,6 +160,15 @@ static void print_report(const struct inspect_report *report, unsigned opened)
 	}
 }
 
+/* Indentation is a good part of the cost of a large report, which nobody reads by eye. */
+static void print_document(const struct inspect_report *report)
+{
+	auto_json json_t *document = inspect_report_to_json(report);
+	auto_free char *text = json_format(document, report->process_count > MOST_INDENTED);
+
+	fputs(text, stdout);
+}
+
 static int parse_areas(const struct arguments *args, unsigned *out, struct error *err)
 {
 	auto_strlist struct strlist names = { 0 };
@@ -200,7 +210,7 @@ static int run(const struct arguments *args, struct error *err)
 	if (parse_areas(args, &opened, err) < 0 || inspect_run(&request, &report, err) < 0)
 		return -1;
 	if (args->json)
-		print_json(inspect_report_to_json(&report));
+		print_document(&report);
 	else
 		print_report(&report, opened);
 	return report.totals[VERDICT_LOOSER] ? EXIT_CONTRADICTED : EXIT_MATCHED;
