@@ -21,6 +21,10 @@ HOME, END, F1 = "\x1b[H", "\x1b[F", "\x1bOP"
 ENTER, TAB, ESC, BACKSPACE = "\r", "\t", "\x1b", "\x7f"
 CTRL_C, CTRL_U, CTRL_Z = "\x03", "\x15", "\x1a"
 
+# Runs a command where, as in a default container, no user namespace can be made.
+NO_NAMESPACES = ["wall", "--errno", "unshare:1", "--errno-if", "clone:1:0:0x10000000",
+                 "--errno", "clone3:38", "--"]
+
 # The deadline only ends a test that has failed.
 PATIENCE_S = int(os.environ.get("HEPTAD_PATIENCE", 60))
 
@@ -150,6 +154,11 @@ class Terminal:
         """Finds the row that holds `label`."""
         self.press("/").see("^Find:").paste(label).press(ENTER)
         return self.gone("Find:").see(f"^>.*{re.escape(label)}")
+
+    def answer(self, question: str, text: str) -> Terminal:
+        """Types into a row of the Launch screen's form."""
+        self.select(question).press(ENTER).see("letters are text").press(CTRL_U).paste(text).press(ENTER)
+        return self.gone("letters are text")
 
     def wait_exit(self) -> int:
         self.until(lambda: self.process.poll() is not None, "the program to exit")

@@ -2,8 +2,8 @@
 """The Launch screen, and the workloads that it hands to Inspect."""
 import pytest
 
-from support import as_user, report, run
-from tui.driver import CTRL_C, CTRL_U, ENTER, ESC, Terminal
+from support import as_user, need, report, run
+from tui.driver import CTRL_C, CTRL_U, ENTER, ESC, NO_NAMESPACES, Terminal
 
 
 @pytest.fixture(autouse=True)
@@ -12,13 +12,8 @@ def namespaces_work():
         pytest.skip("needs user namespaces")
 
 
-def answer(heptad, question, text):
-    heptad.select(question).press(ENTER).see("letters are text").press(CTRL_U).paste(text).press(ENTER)
-    return heptad.gone("letters are text")
-
-
 def review(heptad, command):
-    answer(heptad.see("q Quit").press("3"), "What should run?", command)
+    heptad.see("q Quit").press("3").answer("What should run?", command)
     return heptad.press("x").see("recommended").press(ENTER).see("Nothing has run yet")
 
 
@@ -56,18 +51,18 @@ def test_an_interactive_workload_gets_the_whole_terminal():
 
 def test_a_mistake_stays_beside_its_answer_and_blocks_the_way():
     with Terminal(["heptad"]) as heptad:
-        answer(heptad.see("q Quit").press("3"), "What should run?", "true")
-        answer(heptad, "How much memory?", "lots").see(r"^> How much memory\? +lots +<- ", "Mistake")
+        heptad.see("q Quit").press("3").answer("What should run?", "true")
+        heptad.answer("How much memory?", "lots").see(r"^> How much memory\? +lots +<- ", "Mistake")
         heptad.press("x").see("Mend this answer first")
-        answer(heptad, "How much memory?", "").gone("<-")
-        answer(heptad, "What may it read?", "/no/such").see("Mistake .*/no/such")
+        heptad.answer("How much memory?", "").gone("<-")
+        heptad.answer("What may it read?", "/no/such").see("Mistake .*/no/such")
 
 
 def test_an_intent_is_saved_and_opened_with_every_key(scratch):
     (scratch / "a b").mkdir()
     (scratch / "first.ini").write_text("[intent]\nenv = CC=gcc\ndeny-call = chmod\n")
     with Terminal(["heptad", "--open", "first.ini"]) as heptad:
-        answer(heptad.see("env +CC=gcc", "deny-call +chmod"), "What may it change?", "'a b'")
+        heptad.see("env +CC=gcc", "deny-call +chmod").answer("What may it change?", "'a b'")
         heptad.select("network").press(ENTER).see("--net host")
         heptad.press("w", CTRL_U).paste("second.ini").press(ENTER).see("Saved")
         heptad.press("s").see("which preset").press(ENTER).gone("CC=gcc")
@@ -77,9 +72,8 @@ def test_an_intent_is_saved_and_opened_with_every_key(scratch):
 
 
 def test_a_refusal_offers_its_waivers_and_applies_them_only_on_yes():
-    walls = ["wall", "--errno", "unshare:1", "--errno-if", "clone:1:0:0x10000000", "--errno", "clone3:38"]
-    with Terminal([*as_user("nobody"), *walls, "--", "heptad"]) as heptad:
-        answer(heptad.see("q Quit").press("3"), "What should run?", "echo inside")
+    with Terminal([*as_user("nobody"), *NO_NAMESPACES, "heptad"]) as heptad:
+        heptad.see("q Quit").press("3").answer("What should run?", "echo inside")
         heptad.press("x").see("No route gives", "TOO WEAK", r"^> namespaces +- unavailable")
         heptad.press("x").see("none is ever forced")
         heptad.press("v").see("You lose", "--waive").press("n").see("No route gives")
@@ -96,8 +90,19 @@ def test_an_intent_is_learnt_from_a_run(scratch):
     (scratch / "data").mkdir()
     (scratch / "data/input").write_text("the input\n")
     with Terminal(["heptad"], size=(140, 30)) as heptad:
-        answer(heptad.see("q Quit").press("3"), "What should run?", f"cat {scratch}/data/input")
+        heptad.see("q Quit").press("3").answer("What should run?", f"cat {scratch}/data/input")
         heptad.select("Learn it").press(ENTER).see("UNCONFINED").press("x").see("has ended", "the input")
         heptad.press(ENTER).see("Learnt from one run", r"What may it read\? +\S*data")
         heptad.press("x").see("recommended").press(ENTER, "x").see("ended with status 0", "the input")
         heptad.press(ESC).see(r"\[3 Launch\]")
+
+
+def test_gvisor_is_chosen_only_on_request_and_is_opaque():
+    need("runsc")
+    with Terminal(["heptad"]) as heptad:
+        heptad.see("q Quit").press("3").answer("What should run?", "echo inside; sleep 600")
+        heptad.press("x").see(r"^> namespaces +\+ recommended", r"gvisor +\+ (fits|on request)")
+        heptad.select("gvisor").press(ENTER).see("by the gvisor route", "application-kernel")
+        heptad.press("x").see("^inside", "opaque from outside")
+        assert "= match" not in heptad.text
+        heptad.press(CTRL_C).see("The workload", "last state")

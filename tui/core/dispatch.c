@@ -224,6 +224,8 @@ void dispatch_key(struct app *app, int key)
 			handle_everywhere(app, request);
 	} else if (app_layer(app)->prompt) {
 		prompt_key(app, key);
+	} else if (!request && key > ' ' && key < 0x7f) {
+		app_say(app, "%c is not a key, and no text field is open. ? lists the keys.", key);
 	} else {
 		handle(app, request);
 	}

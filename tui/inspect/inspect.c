@@ -242,8 +242,11 @@ static void offer_keys(const struct inspect *inspect, struct page *out)
 			   inspect->only_differences ? "All" : "Only diffs");
 	page_offer(out, REQUEST_PICK, "Pick");
 	if (inspect->gone)
-		page_refuse(out, REQUEST_DIAGNOSE,
-			    "It has ended, so nothing can be checked in it.");
+		page_refuse(
+			out, REQUEST_DIAGNOSE,
+			inspect->argv.count
+				? "It has ended. `heptad run --trace` shows what a sandbox refuses."
+				: "It has ended, so nothing can be checked in it.");
 	else if (process && process->role == ROLE_GUEST)
 		page_refuse(out, REQUEST_DIAGNOSE, "Nothing can be checked inside a guest.");
 	if (inspect->pid && !inspect->gone) {

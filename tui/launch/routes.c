@@ -58,7 +58,10 @@ static void add_route(struct launch *launch, const struct assessment *route)
 	table_cell(table, INK_PLAIN, "%s", route->route->name);
 	table_cell(table, fits[route->fit].ink, "%s %s", fits[route->fit].mark,
 		   route->fit == FIT_TOO_WEAK ? "TOO WEAK" : plan_standing(&launch->plan, route));
-	table_cell(table, INK_PLAIN, "%s", obstacle ?: fits[route->fit].because);
+	if (route->fit == FIT_YES && route->route != launch->plan.route)
+		table_cell(table, INK_PLAIN, "it would serve too, but more slowly");
+	else
+		table_cell(table, INK_PLAIN, "%s", obstacle ?: fits[route->fit].because);
 }
 
 static void fill(struct launch *launch)
