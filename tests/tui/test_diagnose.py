@@ -57,7 +57,7 @@ def test_ctrl_c_ends_a_command_that_hangs(scratch):
 def test_another_process_is_picked_and_its_walls_are_the_ones_checked():
     with subprocess.Popen([*as_user("nobody"), "cat"], stdin=subprocess.PIPE) as other, \
             Terminal([*as_user("root"), "heptad"]) as heptad:
-        heptad.see("q Quit").paste("mount: /mnt: permission denied.").see("capability missing +x ruled out")
+        heptad.see("q Quit").paste("mount: /mnt: permission denied.").see(r"capability missing +\? POSSIBLE")
         heptad.press("p").paste(str(other.pid)).see(f"^> {other.pid} +65534 +cat").press(ENTER)
         heptad.see(f"Seen from: .*{other.pid}", f"--pid {other.pid}", "^(PROVEN|LIKELY) .*CAP_SYS_ADMIN")
 

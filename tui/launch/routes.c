@@ -88,12 +88,6 @@ static void run(struct app *app, void *state, enum job_streams streams)
 	inspect_launch(app, &launch->intent, launch->argv.items, streams);
 }
 
-static void describe_boundary(const struct route *route, struct prose *out)
-{
-	prose_field(out, INK_BOLD, "Stops", route->stops);
-	prose_field(out, INK_BOLD, "Does not stop", route->does_not_stop);
-}
-
 static void open_review(struct app *app, const struct launch *launch)
 {
 	const struct plan *plan = &launch->plan;
@@ -178,7 +172,7 @@ static void describe_losses(const struct alternative *alternative, struct prose 
 	prose_verbatim(out, "Change", alternative->flags);
 	for (size_t i = 0; i < alternative->loses.count; i++)
 		prose_field(out, INK_REFUSED, i ? "" : "You lose", alternative->loses.items[i]);
-	describe_boundary(alternative->route, out);
+	prose_field(out, INK_BOLD, "Does not stop", alternative->route->does_not_stop);
 }
 
 static void describe_waiver(void *state, struct page *out)
@@ -223,17 +217,22 @@ static void describe_obstacles(const struct assessment *route, struct prose *out
 	}
 }
 
-/* Narrow columns have no room for labels beside the text. */
-static void describe_beside(const struct route *route, struct titled *out)
+/* A narrow column has no room for labels that hang beside the text. */
+static void describe_boundary(const struct plan *plan, const struct route *route, bool hanging,
+			      struct prose *out)
 {
-	const char *const parts[][2] = { { "Stops", route->stops },
+	auto_free char *stops = xasprintf(
+		"%s%s", route->stops,
+		plan->costs.count && route->isolation ? " This intent gives some of that up." : "");
+	const char *const parts[][2] = { { "Stops", stops },
 					 { "Does not stop", route->does_not_stop },
 					 { "Needs", route->needs } };
 
-	strbuf_puts(&out->title, route->name);
 	for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
-		prose_add(&out->text, INK_BOLD, "%s", parts[i][0]);
-		prose_add(&out->text, INK_PLAIN, "%s", parts[i][1]);
+		if (!hanging)
+			prose_add(out, INK_BOLD, "%s", parts[i][0]);
+		prose_field(out, hanging ? INK_BOLD : INK_PLAIN, hanging ? parts[i][0] : NULL,
+			    parts[i][1]);
 	}
 }
 
@@ -257,11 +256,12 @@ static void describe_route(const struct launch *launch, const struct assessment 
 
 	strbuf_puts(&out->detail.title, route->route->name);
 	describe_obstacles(route, &out->detail.text);
-	describe_boundary(route->route, &out->detail.text);
-	prose_field(&out->detail.text, INK_BOLD, "Needs", route->route->needs);
+	describe_boundary(&launch->plan, route->route, true, &out->detail.text);
 	prose_items(&out->detail.text, "Here", &route->notes);
-	for (enum isolation i = 0; i < ISOLATION_COUNT; i++)
-		describe_beside(launch->plan.routes[i].route, &out->beside[i]);
+	for (enum isolation i = 0; i < ISOLATION_COUNT; i++) {
+		strbuf_puts(&out->beside[i].title, route_for(i)->name);
+		describe_boundary(&launch->plan, route_for(i), false, &out->beside[i].text);
+	}
 
 	page_offer(out, REQUEST_ENTER, can_serve(route) ? "Review" : "Details");
 	if (can_serve(route))
