@@ -20,10 +20,12 @@ _heptad() {
 	diff) words='--all --keep-going --json --no-color --help' ;;
 	watch) words='--interval --count --until-change --json --no-color --help' ;;
 	vm) words='--all --at-once --intent --isolation --root --ro --rw --tmp --overlay --save-changes --device --workdir --net --tcp-connect --tcp-bind --user --cap --env --keep-fd --allow-call --deny-call --allow-mount --memory --pids --cpu --io --timeout --max-output --redact --private --untrusted-input --kernel --waive --json --no-color --help' ;;
+	learn) words='--json --no-color --help' ;;
+	lab) words='--predict --recording --all --challenge --seed --ask --answer --json --no-color --help' ;;
 	*) words='--open --version --json --no-color --help' ;;
 	esac
 	if ((COMP_CWORD == 1)); then
-		words='probe why guide plan run inspect verify trace diff watch vm --open --version --json --no-color --help'
+		words='probe why guide plan run inspect verify trace diff watch vm learn lab --open --version --json --no-color --help'
 	elif [[ $word != -* ]]; then
 		return 0
 	fi

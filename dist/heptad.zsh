@@ -11,7 +11,9 @@ if (( CURRENT == 2 )) && [[ $PREFIX != -* ]]; then
 		'trace:Show a command'\''s system calls and files, or draft an intent from them' \
 		'diff:Compare saved probe reports' \
 		'watch:Print a line when a probe'\''s verdict changes' \
-		'vm:Manage guest kernels and snapshots, and run fleets')
+		'vm:Manage guest kernels and snapshots, and run fleets' \
+		'learn:Learn the seven planes' \
+		'lab:Run into a real wall, diagnose it and repair it')
 	_describe command names
 	return
 fi
@@ -218,6 +220,21 @@ vm)
 		'*--untrusted-input[Mark what the workload reads as untrusted]' \
 		'*--kernel[With isolation guest-kernel\: boot this kernel]:value:_files' \
 		'*--waive[Do without this control; a refusal names the ones it would take]:value: ' \
+		'*--json[Print JSON, and nothing else, on standard output]' \
+		'*--no-color[Use no colour (NO_COLOR does the same)]' \
+		'*--help[Show this help]' ;;
+learn)
+	_arguments -S '*--json[Print JSON, and nothing else, on standard output]' \
+		'*--no-color[Use no colour (NO_COLOR does the same)]' \
+		'*--help[Show this help]' ;;
+lab)
+	_arguments -S '*--predict[Predict an errno, a signal, or "works"]:value: ' \
+		'*--recording[Show a run that was recorded on another machine]' \
+		'*--all[Run every lab, or a plane'\''s, with one line for each]' \
+		'*--challenge[Stage a wall without naming it]' \
+		'*--seed[Stage the same challenge again]:value: ' \
+		'*--ask[In a challenge, ask this discriminator; may be repeated]:value: ' \
+		'*--answer[In a challenge, name the wall]:value: ' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
 		'*--help[Show this help]' ;;
