@@ -403,3 +403,17 @@ def test_a_container_without_namespaces_is_offered_landlock_and_seccomp(uid):
                "sh", "-c", script)
     assert Path("out/a").exists() and "heptad-home" in done.stdout
     assert "hidden/a: Permission denied" in done.stderr and "PermissionError" in done.stderr
+
+
+def test_a_container_that_masks_proc_is_offered_the_hosts():
+    contained = in_container()
+    done = run(*contained, "heptad", "run", "--", "true")
+    assert done.returncode == 125 and "proc-overmounted" in done.stderr and "--waive proc" in done.stderr
+    done = run(*contained, "heptad", "run", "--waive", "proc", "--", "sh", "-c", "echo a >/proc/self/comm")
+    assert "Read-only" in done.stderr
+
+
+@needs_root
+def test_root_that_cannot_become_nobody_is_refused():
+    done = run("unshare", "--map-root-user", *heptad_run("root"), "echo", "started")
+    assert (done.returncode, done.stdout) == (125, "") and "--waive root-files" in done.stderr

@@ -21,11 +21,27 @@ from support import as_user, needs_root, report, run, wait_until
 TOKEN = "ghp_" + "a1B2" * 9
 
 
-def limited(script, *flags):
-    if plan_of("root", *flags)["route"] is None:
-        pytest.skip("needs a cgroup for " + flags[0])
-    done = inside("root", script, *flags, "--report", "report.json")
-    return done, json.loads(Path("report.json").read_text())["limit"]
+@pytest.fixture
+def limited(who):
+    """Runs a script under limits, and says which fired. For nobody, root first delegates v1 cgroups."""
+    own = dict(line.split(":")[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
+    given = [Path(f"/sys/fs/cgroup/{name}{own[name]}/test-{uuid.uuid4().hex}")
+             for name in ("memory", "pids", "cpu", "blkio")
+             if name in own and who == "nobody" and os.geteuid() == 0]
+    for group in given:
+        group.mkdir()
+        os.chown(group, 65534, 65534)
+    enter = ["sh", "-c", "".join(f"echo 0 >{group}/cgroup.procs; " for group in given) + 'exec "$@"', "sh"]
+
+    def launch(script, *flags):
+        if not given and plan_of(who, *flags)["route"] is None:
+            pytest.skip("needs a cgroup for " + flags[0])
+        done = run(*enter, *heptad_run(who, *flags, "--report", "report.json"), "sh", "-c", script)
+        return done, json.loads(Path("report.json").read_text())["limit"]
+
+    yield launch
+    for group in given:
+        group.rmdir()
 
 
 def cgroups_of(pid):
@@ -86,7 +102,8 @@ def test_redact(who):
     assert (done.stdout, done.stderr) == ("a [redacted] b\n", "[redacted]\n")
 
 
-def test_memory():
+@both_users
+def test_memory(limited):
     hog = "/usr/bin/python3 -Sc 'b\"x\" * (%d << 20)'"
     done, limit = limited(hog % 8, "--memory", "64M")
     assert (done.returncode, limit) == (0, None)
@@ -94,15 +111,27 @@ def test_memory():
     assert (done.returncode, limit) == (137, "memory")
 
 
-def test_pids():
+@both_users
+def test_pids(limited):
     assert limited("sleep 9 & sleep 9 &", "--pids", "3")[1] is None
     done, limit = limited("sleep 9 & sleep 9 & sleep 9 &", "--pids", "3")
     assert limit == "pids" and "fork" in done.stderr
 
 
+@both_users
+def test_cpu_and_io_hold_work_back(limited):
+    """Neither job can finish in the time at its limit, however fast the machine."""
+    spin = "/usr/bin/python3 -Sc 'import time\nwhile time.process_time() < 0.1: pass'"
+    write = "dd if=/dev/zero of=data bs=256K count=8 oflag=direct"
+    assert limited(f"{spin} && {write}", "--cpu", "1", "--io", "1G", "--rw", ".")[0].returncode == 0
+    assert limited(spin, "--cpu", "0.02", "--timeout", "0.5")[1] == "timeout"
+    assert limited(write, "--io", "512K", "--timeout", "0.5", "--rw", ".")[1] == "timeout"
+
+
 def test_cpu_and_io_are_set_and_no_cgroup_outlives_the_next_run():
     flags = ["--cpu", "0.5", "--io", "64M", "--memory", "64M"]
-    limited("true", *flags)
+    if plan_of("root", *flags)["route"] is None:
+        pytest.skip("needs cgroups")
     word = uuid.uuid4().hex
     with subprocess.Popen([*heptad_run("root", *flags), "sh", "-c", f"echo; read {word}x"],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
@@ -232,6 +261,13 @@ def test_ctrl_z_suspends_the_launch_and_ctrl_c_ends_it(terminal):
     terminal.type("word\n", "got word")
     terminal.type("\x03", "outer$ ")
     terminal.type("echo status $?\n", "status 130")
+
+
+@both_users
+def test_without_a_private_pty_nothing_starts(terminal):
+    terminal.type("wall --errno-if ioctl:1:1:0x40045431 -- heptad run -- true; echo status $?\n",
+                  "private pty")
+    terminal.type("", "status 125")
 
 
 @both_users
