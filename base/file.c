@@ -158,14 +158,22 @@ int file_write_line(int dir, const char *path, const char *text)
 	return fd < 0 || write(fd, text, strlen(text)) < 0 ? -1 : 0;
 }
 
-int file_save(const char *path, const void *data, size_t len, mode_t mode, struct error *err)
+bool file_size_allowed(uint64_t size)
 {
 	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_FSIZE, &limit) < 0 || size <= limit.rlim_cur)
+		return true;
+	errno = EFBIG;
+	return false;
+}
+
+int file_save(const char *path, const void *data, size_t len, mode_t mode, struct error *err)
+{
 	struct stat old;
 	bool exists = lstat(path, &old) == 0;
 
-	/* Asked beforehand, since a write past the limit raises SIGXFSZ. */
-	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && len > limit.rlim_cur)
+	if (!file_size_allowed(len))
 		return error_set(err, EFBIG, "cannot write %s within RLIMIT_FSIZE", path);
 	if (exists && !S_ISREG(old.st_mode)) {
 		auto_close int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);

@@ -32,6 +32,10 @@ int file_write_all(int fd, const void *data, size_t len);
 /* One write to a file that exists, as kernel files want it. */
 int file_write_line(int dir, const char *path, const char *text);
 
+/* Whether RLIMIT_FSIZE allows a file, a memfd too, of that size. If not, errno is EFBIG, where a
+ * write would have been cut short or brought SIGXFSZ. */
+bool file_size_allowed(uint64_t size);
+
 /* Saves through a temporary file and a rename, so that a failure leaves the old content whole.
  * A device, pipe or symbolic link at `path` is written through, not replaced. */
 int file_save(const char *path, const void *data, size_t len, mode_t mode, struct error *err);

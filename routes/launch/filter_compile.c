@@ -180,6 +180,10 @@ int filter_compile(const struct call_policy *policy, struct filter *out, struct 
 	const struct sock_filter load_number = BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
 	struct compiler compiler = { .policy = policy };
 
+	/* libseccomp exports only to a file, and takes a short write for a whole one. */
+	if (!file_size_allowed(BPF_MAXINSNS * sizeof(load_number)))
+		return error_set(err, 0,
+				 "compiling the seccomp filter needs an RLIMIT_FSIZE of 32 KiB");
 	strbuf_add(&compiler.recent, &load_number, sizeof(load_number));
 	compiler.denials = begin(&compiler, SCMP_ACT_ALLOW);
 	compiler.guards = begin(&compiler, SCMP_ACT_ALLOW);

@@ -47,8 +47,8 @@ int record_publish(const struct intent *intent, const struct route *route, struc
 
 	auto_free char *text = json_format(record, true);
 	auto_close int fd = memfd_create(RECORD_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	if (fd < 0 || file_write_all(fd, text, strlen(text)) < 0 ||
-	    fcntl(fd, F_ADD_SEALS, SEALS) < 0)
+	if (fd < 0 || !file_size_allowed(strlen(text)) ||
+	    file_write_all(fd, text, strlen(text)) < 0 || fcntl(fd, F_ADD_SEALS, SEALS) < 0)
 		return error_set(err, errno, "cannot record the launch");
 	return take_fd(&fd);
 }

@@ -40,7 +40,8 @@ int report_file_write(const struct report_file *file, const json_t *report, stru
 			       ? error_set(err, errno, "cannot write the report")
 			       : 0;
 	auto_close int fd = openat(file->fd, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (fd >= 0 && file_write_all(fd, text, strlen(text)) == 0 &&
+	if (fd >= 0 && file_size_allowed(strlen(text)) &&
+	    file_write_all(fd, text, strlen(text)) == 0 &&
 	    renameat(file->fd, draft, file->fd, file->name) == 0)
 		return 0;
 	error_set(err, errno, "cannot write the report %s", file->name);

@@ -174,6 +174,12 @@ def test_no_process_is_left(who, flags, end):
     assert "heptad-home" not in home or not Path(home).exists()
 
 
+def test_a_file_size_limit_never_kills_heptad_or_shortens_the_filter():
+    assert run("prlimit", "--fsize=0", *heptad_run("nobody"), "true").returncode == 0
+    done = run("prlimit", "--fsize=512", *heptad_run("nobody", "--deny-call", "sync"), "true")
+    assert done.returncode == 125 and "RLIMIT_FSIZE" in done.stderr
+
+
 @both_users
 def test_orphans_are_reaped(who):
     assert output(who, "pid=$(sh -c 'true & echo $!'); while test -e /proc/$pid; do :; done; echo gone",
