@@ -2,13 +2,12 @@
 /* From what a run did to paths, to grants. */
 #include "routes/trace/paths.h"
 
-#include <elf.h>
-#include <limits.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "probes/interpreter.h"
 #include "routes/intent/meaning.h"
 #include "routes/trace/needs.h"
 
@@ -132,47 +131,17 @@ static void need_room_for(struct survey *survey, const char *made)
 }
 
 /* The kernel opens a script's interpreter and a program's loader without any call. */
-static char *read_interpreter(const char *path)
-{
-	auto_close int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	union {
-		char text[PATH_MAX];
-		Elf64_Ehdr elf;
-	} head = { 0 };
-	Elf64_Phdr segment;
-
-	if (pread(fd, &head, sizeof(head) - 1, 0) < 0)
-		return NULL;
-	if (text_starts(head.text, "#!")) {
-		const char *name = head.text + 2 + strspn(head.text + 2, " \t");
-
-		return xstrndup(name, strcspn(name, " \t\n"));
-	}
-	if (!text_starts(head.text, ELFMAG) || head.elf.e_ident[EI_CLASS] != ELFCLASS64)
-		return NULL;
-	for (size_t i = 0; i < head.elf.e_phnum; i++) {
-		if (pread(fd, &segment, sizeof(segment),
-			  (off_t)(head.elf.e_phoff + i * sizeof(segment))) != sizeof(segment))
-			break;
-		if (segment.p_type == PT_INTERP)
-			return pread(fd, &head, sizeof(head) - 1, (off_t)segment.p_offset) > 0
-				       ? xstrdup(head.text)
-				       : NULL;
-	}
-	return NULL;
-}
-
 static void need_program(struct survey *survey, const char *path)
 {
-	auto_free char *program = xstrdup(path);
+	char program[PATH_MAX];
+	struct stat file;
 
-	for (int depth = 0; program && *program == '/' && depth < INTERPRETER_LIMIT; depth++) {
-		char *interpreter = read_interpreter(program);
-
-		need(survey, program, NEED_READ, depth ? "interprets a program" : "executed");
-		free(program);
-		program = interpreter;
-	}
+	need(survey, path, NEED_READ, "executed");
+	text_copy(program, sizeof(program), path);
+	for (int depth = 0; depth < INTERPRETER_LIMIT && stat(program, &file) == 0 &&
+			    S_ISREG(file.st_mode) && interpreter_follow(program) && *program == '/';
+	     depth++)
+		need(survey, program, NEED_READ, "interprets a program");
 }
 
 /* An interpreter lists its script's folder in search of modules, and needs only what it found. */
