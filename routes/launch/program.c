@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: 0BSD
 /* Finds and executes the workload's program, from inside its own root. */
-#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 
 #include "base/text.h"
+#include "probes/interpreter.h"
 #include "routes/launch/sandbox.h"
 
 /* The kernel follows no more #! lines than this. */
@@ -31,55 +31,13 @@ static bool find(const struct sandbox *box, char out[static PATH_MAX])
 	return false;
 }
 
-/* Where an ELF file of either class names its loader, or 0. */
-static off_t loader_offset(int fd)
-{
-	union {
-		Elf32_Ehdr narrow;
-		Elf64_Ehdr wide;
-	} file;
-	union {
-		Elf32_Phdr narrow;
-		Elf64_Phdr wide;
-	} part;
-
-	if (pread(fd, &file, sizeof(file), 0) != sizeof(file) ||
-	    memcmp(file.wide.e_ident, ELFMAG, SELFMAG) != 0)
-		return 0;
-	bool wide = file.wide.e_ident[EI_CLASS] == ELFCLASS64;
-	uint64_t at = wide ? file.wide.e_phoff : file.narrow.e_phoff;
-	size_t size = wide ? sizeof(part.wide) : sizeof(part.narrow);
-	for (int left = wide ? file.wide.e_phnum : file.narrow.e_phnum; left > 0;
-	     left--, at += size)
-		if (pread(fd, &part, size, (off_t)at) == (ssize_t)size &&
-		    part.wide.p_type == PT_INTERP)
-			return (off_t)(wide ? part.wide.p_offset : part.narrow.p_offset);
-	return 0;
-}
-
-/* Replaces the path by that of the program which the kernel would start for it, if there is one. */
-static bool follow(char path[static PATH_MAX])
-{
-	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	char text[PATH_MAX] = "";
-	off_t loader = loader_offset(fd);
-
-	if (pread(fd, text, sizeof(text) - 1, loader) <= 0 || (!loader && !text_starts(text, "#!")))
-		return false;
-	char *name = loader ? text : text + 2 + strspn(text + 2, " \t");
-	if (!loader)
-		name[strcspn(name, " \t\n")] = '\0';
-	text_copy(path, PATH_MAX, name);
-	return true;
-}
-
 int program_check(const struct sandbox *box)
 {
 	char path[PATH_MAX];
 
 	if (!box->request->argv || box->request->program_fd > STDERR_FILENO || !find(box, path))
 		return 0;
-	for (int depth = 0; depth < INTERPRETER_DEPTH && follow(path); depth++)
+	for (int depth = 0; depth < INTERPRETER_DEPTH && interpreter_follow(path); depth++)
 		if (access(path, F_OK) < 0)
 			return step_failed(box, "open loader", path);
 	return 0;
