@@ -17,7 +17,8 @@ struct style {
 	/* A row, an area or a denial: the fields that follow are its own. */
 	void (*item)(enum ink ink, const char *mark, const char *name);
 	void (*prose)(const char *label, const char *text);
-	void (*literal)(const char *label, const char *text); /* never wrapped, so it can be pasted */
+	void (*literal)(const char *label,
+			const char *text); /* never wrapped, so it can be pasted */
 };
 
 static const struct {
@@ -105,9 +106,11 @@ static void markdown_literal(const char *label, const char *text)
 }
 
 static const struct style text_style = { text_heading, text_item, text_prose, text_literal };
-static const struct style markdown_style = { markdown_heading, markdown_item, markdown_prose, markdown_literal };
+static const struct style markdown_style = { markdown_heading, markdown_item, markdown_prose,
+					     markdown_literal };
 
-static void field(const struct style *style, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
+static void field(const struct style *style, const char *label, const char *format, ...)
+	PRINTF_LIKE(3, 4);
 
 static void field(const struct style *style, const char *label, const char *format, ...)
 {
@@ -124,14 +127,15 @@ static void print_cause(const struct style *style, const struct receipt_cause *c
 {
 	auto_free char *behind = strlist_join(&cause->behind, ", ");
 
-	field(style, "Cause", "%s (%s): %s%s%s", cause->id, cause->certainty ?: "", cause->evidence ?: "",
-	      *behind ? "; also " : "", behind);
+	field(style, "Cause", "%s (%s): %s%s%s", cause->id, cause->certainty ?: "",
+	      cause->evidence ?: "", *behind ? "; also " : "", behind);
 }
 
 static bool are_alike(const struct receipt_test *a, const struct receipt_test *b)
 {
 	return text_equal(a->operation, b->operation) && text_equal(a->observed, b->observed) &&
-	       text_equal(a->cause.id ?: "", b->cause.id ?: "") && text_equal(a->control ?: "", b->control ?: "");
+	       text_equal(a->cause.id ?: "", b->cause.id ?: "") &&
+	       text_equal(a->control ?: "", b->control ?: "");
 }
 
 static void print_test(const struct style *style, const struct receipt_test *test, const char *when)
@@ -161,7 +165,9 @@ static void print_row(const struct style *style, const struct receipt_row *row)
 	for (size_t first = 0, next; first < row->test_count; first = next) {
 		auto_strbuf struct strbuf when = { 0 };
 
-		for (next = first; next < row->test_count && are_alike(&row->tests[first], &row->tests[next]); next++)
+		for (next = first;
+		     next < row->test_count && are_alike(&row->tests[first], &row->tests[next]);
+		     next++)
 			strbuf_join(&when, ", ", row->tests[next].when);
 		print_test(style, &row->tests[first], strbuf_text(&when));
 	}
@@ -171,14 +177,18 @@ static void print_matrix(const struct receipt *receipt, bool markdown)
 {
 	if (markdown)
 		printf("| Status | Row | Claim | Mechanism |\n|---|---|---|---|\n");
-	for (const struct receipt_row *row = receipt->rows; row < receipt->rows + receipt->row_count; row++) {
+	for (const struct receipt_row *row = receipt->rows;
+	     row < receipt->rows + receipt->row_count; row++) {
 		auto_free char *mechanisms = strlist_join(&row->mechanisms, "; ");
-		const char *const cells[] = { row->status, row->id, row->restriction, *mechanisms ? mechanisms : "none" };
+		const char *const cells[] = { row->status, row->id, row->restriction,
+					      *mechanisms ? mechanisms : "none" };
 		enum proof proof = receipt_proof(row);
 
 		if (!markdown) {
-			print_part(stdout, marks[proof].ink, "%-*s", STATUS_WIDTH, marks[proof].text);
-			print_line(stdout, INK_PLAIN, "%-22.*s %s", (int)strcspn(row->id, ":"), row->id, row->restriction);
+			print_part(stdout, marks[proof].ink, "%-*s", STATUS_WIDTH,
+				   marks[proof].text);
+			print_line(stdout, INK_PLAIN, "%-22.*s %s", (int)strcspn(row->id, ":"),
+				   row->id, row->restriction);
 			continue;
 		}
 		for (size_t i = 0; i < ARRAY_LEN(cells); i++) {
@@ -200,7 +210,8 @@ static void print_areas(const struct style *style, const struct receipt *receipt
 		bool given = false;
 
 		for (const struct receipt_area *other = receipt->areas; other < end; other++) {
-			if (!text_equal(other->area, area->area) || !text_equal(other->effective, area->effective) ||
+			if (!text_equal(other->area, area->area) ||
+			    !text_equal(other->effective, area->effective) ||
 			    !text_equal(other->verdict ?: "", area->verdict ?: ""))
 				continue;
 			given |= other < area;
@@ -209,10 +220,12 @@ static void print_areas(const struct style *style, const struct receipt *receipt
 		if (given)
 			continue;
 		if (area->verdict)
-			field(style, area->area, "%s (%s): %s%s%s. %s", area->verdict, when.data, area->effective,
-			      *area->intended ? "; intended: " : "", area->intended, area->note);
+			field(style, area->area, "%s (%s): %s%s%s. %s", area->verdict, when.data,
+			      area->effective, *area->intended ? "; intended: " : "",
+			      area->intended, area->note);
 		else
-			field(style, area->area, "%s (%s). %s", area->effective, when.data, area->note);
+			field(style, area->area, "%s (%s). %s", area->effective, when.data,
+			      area->note);
 	}
 }
 
@@ -220,14 +233,16 @@ static void print_command(const struct style *style, const struct receipt_comman
 {
 	style->heading("The command");
 	style->literal("Command", command->line);
-	field(style, "Result", "%s: it %s, and %zu denial%s seen", command->result, command->ending, command->denial_count,
-	      command->denial_count == 1 ? " was" : "s were");
+	field(style, "Result", "%s: it %s, and %zu denial%s seen", command->result, command->ending,
+	      command->denial_count, command->denial_count == 1 ? " was" : "s were");
 	for (size_t i = 0; i < command->notes.count; i++)
 		field(style, "Note", "%s", command->notes.items[i]);
-	for (const struct receipt_denial *denial = command->denials; denial < command->denials + command->denial_count; denial++) {
+	for (const struct receipt_denial *denial = command->denials;
+	     denial < command->denials + command->denial_count; denial++) {
 		bool fatal = text_equal(denial->effect, "fatal");
 
-		style->item(fatal ? INK_ALARM : INK_REFUSED, fatal ? "! FATAL" : "- survived", denial->operation);
+		style->item(fatal ? INK_ALARM : INK_REFUSED, fatal ? "! FATAL" : "- survived",
+			    denial->operation);
 		if (denial->count > 1)
 			field(style, "Times", "%u", denial->count);
 		if (denial->cause.id)
@@ -239,14 +254,17 @@ static void print_head(const struct style *style, const struct receipt *receipt,
 {
 	auto_free char *headline = receipt_headline(receipt);
 	auto_free char *safe = markdown_escape(headline);
-	const char *saved = "SAVED RECEIPT: it says what held when it was made, and nothing was tested now.";
+	const char *saved =
+		"SAVED RECEIPT: it says what held when it was made, and nothing was tested now.";
 
 	if (markdown)
-		printf("# heptad verify\n\n%s%s**%s**\n\n", receipt->saved ? saved : "", receipt->saved ? "\n\n" : "", safe);
+		printf("# heptad verify\n\n%s%s**%s**\n\n", receipt->saved ? saved : "",
+		       receipt->saved ? "\n\n" : "", safe);
 	else if (receipt->saved)
 		print_line(stdout, INK_UNKNOWN, "%s", saved);
 	if (!markdown)
-		print_line(stdout, receipt_contradicts(receipt) ? INK_ALARM : INK_BOLD, "%s", headline);
+		print_line(stdout, receipt_contradicts(receipt) ? INK_ALARM : INK_BOLD, "%s",
+			   headline);
 	field(style, "Scope", "%s", receipt->scope);
 	if (receipt->intent)
 		style->literal("Shell", receipt->intent);
@@ -277,6 +295,7 @@ void receipt_print(const struct receipt *receipt, bool markdown)
 	/* The top has scrolled away by now. */
 	if (!markdown) {
 		print_blank(stdout);
-		print_line(stdout, receipt_contradicts(receipt) ? INK_ALARM : INK_BOLD, "%s%s", receipt->saved ? "(saved) " : "", headline);
+		print_line(stdout, receipt_contradicts(receipt) ? INK_ALARM : INK_BOLD, "%s%s",
+			   receipt->saved ? "(saved) " : "", headline);
 	}
 }

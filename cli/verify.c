@@ -14,19 +14,25 @@ static int make_receipt(const struct arguments *args, struct receipt *out, struc
 	auto_strlist struct strlist without = { 0 }, targets = { 0 };
 	const char *saved = arguments_get(args, "from");
 
-	for (const struct given_flag *flag = args->flags; flag < args->flags + args->flag_count; flag++) {
+	for (const struct given_flag *flag = args->flags; flag < args->flags + args->flag_count;
+	     flag++) {
 		if (text_equal(flag->name, "without"))
 			strlist_add(&without, flag->value);
 		if (text_equal(flag->name, "target"))
 			strlist_add(&targets, flag->value);
 	}
-	if (saved && (intent_flags_given(args) || without.count || targets.count || args->workload.count))
-		return error_set(err, 0, "--from shows a saved receipt, and takes no intent, target or command");
+	if (saved &&
+	    (intent_flags_given(args) || without.count || targets.count || args->workload.count))
+		return error_set(
+			err, 0,
+			"--from shows a saved receipt, and takes no intent, target or command");
 	if (saved)
 		return receipt_load(saved, out, err);
 	if (intent_from_flags(args, &intent, err) < 0)
 		return -1;
-	return verify_run(&(struct verify_request){ intent_flags_given(args) ? &intent : NULL, without, targets, args->workload.items }, out, err);
+	return verify_run(&(struct verify_request){ intent_flags_given(args) ? &intent : NULL,
+						    without, targets, args->workload.items },
+			  out, err);
 }
 
 static int run(const struct arguments *args, struct error *err)
@@ -37,7 +43,10 @@ static int run(const struct arguments *args, struct error *err)
 	if (args->words.count && text_equal(args->words.items[0], TESTER_OPERAND))
 		return tester_main(args->workload.items);
 	if (args->words.count)
-		return error_set(err, 0, "\"%s\" is unexpected: an intent goes after --intent, and a command after --", args->words.items[0]);
+		return error_set(
+			err, 0,
+			"\"%s\" is unexpected: an intent goes after --intent, and a command after --",
+			args->words.items[0]);
 	if (markdown && args->json)
 		return error_set(err, 0, "give --json or --markdown, not both");
 	if (make_receipt(args, &receipt, err) < 0)
@@ -54,19 +63,22 @@ const struct command verify_command = {
 	.summary = "Try to cross a sandbox's boundary, and write a receipt",
 	.usage = "[INTENT] [--target HOST:PORT] [-- COMMAND...]\n"
 		 "--from FILE",
-	.about = "Launches the sandbox that the intent describes, and tries to cross each of its "
-		 "restrictions. A row is verified only if its test was blocked for the right cause, and "
-		 "a control worked. With no intent, it describes the sandbox that heptad is already in. "
-		 "Given a command, it lists the denials that the command meets. Exits with 1 if a row "
-		 "failed, or the command failed over a denial.",
+	.about =
+		"Launches the sandbox that the intent describes, and tries to cross each of its "
+		"restrictions. A row is verified only if its test was blocked for the right cause, and "
+		"a control worked. With no intent, it describes the sandbox that heptad is already in. "
+		"Given a command, it lists the denials that the command meets. Exits with 1 if a row "
+		"failed, or the command failed over a denial.",
 	.example = "heptad verify --intent build\n"
 		   "heptad verify --intent build --json -- make >receipt.json\n"
 		   "heptad verify --from receipt.json --markdown",
 	.flags =
 		(const struct flag[]){
 			{ "markdown", NULL, "Write the receipt as Markdown" },
-			{ "target", "HOST:PORT", "Try to connect here too, directly and through the proxy if one is set" },
-			{ "without", "CONTROL", "Leave this control out of the launch, to see its rows fail" },
+			{ "target", "HOST:PORT",
+			  "Try to connect here too, directly and through the proxy if one is set" },
+			{ "without", "CONTROL",
+			  "Leave this control out of the launch, to see its rows fail" },
 			{ "from", "FILE", "Show a receipt that --json wrote, and test nothing" },
 			{ 0 },
 		},

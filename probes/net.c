@@ -237,7 +237,7 @@ struct overlap {
 	struct listed_route {
 		struct net_route route;
 		int table, prefix_len;
-	} *routes;
+	} * routes;
 	size_t count;
 };
 
@@ -265,9 +265,11 @@ static int on_listed_route(struct nl_msg *message, void *context)
 
 static bool is_overruled(const struct overlap *overlap, const struct listed_route *listed)
 {
-	for (const struct listed_route *other = overlap->routes; other < overlap->routes + overlap->count; other++)
+	for (const struct listed_route *other = overlap->routes;
+	     other < overlap->routes + overlap->count; other++)
 		if (other->route.kind >= NET_ROUTE_UNREACHABLE && other->table == listed->table &&
-		    other->prefix_len > listed->prefix_len && other->prefix_len <= overlap->prefix_len)
+		    other->prefix_len > listed->prefix_len &&
+		    other->prefix_len <= overlap->prefix_len)
 			return true;
 	return false;
 }
@@ -280,14 +282,18 @@ int net_range_route(const char *network, int prefix_len, struct net_route *out, 
 	if (!net_address_parse(network, 0, &address))
 		return error_set(err, 0, "%s is not a numeric address", network);
 
-	struct overlap overlap = { address.ss_family, prefix_len,
-				   .network = address.ss_family == AF_INET ? (void *)&((struct sockaddr_in *)&address)->sin_addr
-								: (void *)&((struct sockaddr_in6 *)&address)->sin6_addr };
+	struct overlap overlap = {
+		address.ss_family, prefix_len,
+		.network = address.ss_family == AF_INET
+				   ? (void *)&((struct sockaddr_in *)&address)->sin_addr
+				   : (void *)&((struct sockaddr_in6 *)&address)->sin6_addr
+	};
 	int errnum = dump(RTM_GETROUTE, sizeof(struct rtmsg), on_listed_route, &overlap);
 	auto_free struct listed_route *routes = overlap.routes;
 
 	for (size_t i = 0; i < overlap.count && out->errnum; i++)
-		if (routes[i].route.kind == NET_ROUTE_FOUND && routes[i].route.link_index != LOOPBACK_INDEX &&
+		if (routes[i].route.kind == NET_ROUTE_FOUND &&
+		    routes[i].route.link_index != LOOPBACK_INDEX &&
 		    !is_overruled(&overlap, &routes[i]))
 			*out = routes[i].route;
 	return errnum ? error_set(err, errnum, "cannot list routes") : 0;

@@ -11,7 +11,8 @@ static const struct inspect_row *worst_row(const struct inspect_report *report, 
 {
 	const struct inspect_row *worst = NULL, *opaque = NULL;
 
-	for (const struct inspect_process *process = report->processes; process < report->processes + report->process_count; process++) {
+	for (const struct inspect_process *process = report->processes;
+	     process < report->processes + report->process_count; process++) {
 		for (size_t i = 0; i < process->row_count; i++) {
 			const struct inspect_row *row = inspect_row_at(report, process, i);
 
@@ -19,7 +20,8 @@ static const struct inspect_row *worst_row(const struct inspect_report *report, 
 				continue;
 			if (process->role == ROLE_OPAQUE)
 				opaque = row;
-			else if (!worst || verdict_rank(row->verdict) <= verdict_rank(worst->verdict))
+			else if (!worst ||
+				 verdict_rank(row->verdict) <= verdict_rank(worst->verdict))
 				worst = row;
 		}
 	}
@@ -40,8 +42,12 @@ void areas_read(const struct intent *intent, pid_t pid, const char *when, struct
 			.when = xstrdup(when),
 			.intended = xstrdup(row && intent ? row->intended : ""),
 			.effective = redact_text(row ? row->effective : "not read"),
-			.verdict = intent ? xstrdup(verdict_name(row ? row->verdict : VERDICT_UNKNOWN)) : NULL,
-			.note = redact_text(!row ? err.text : intent ? row->note : ""),
+			.verdict =
+				intent ? xstrdup(verdict_name(row ? row->verdict : VERDICT_UNKNOWN))
+				       : NULL,
+			.note = redact_text(!row     ? err.text
+					    : intent ? row->note
+						     : ""),
 		};
 	}
 }

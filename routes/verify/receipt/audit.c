@@ -53,7 +53,8 @@ char *audit_collect(struct audit *audit)
 	if (audit->kmsg >= 0)
 		collect_kmsg(audit);
 	return xasprintf("read from %s%s%s; the kernel records only some kinds of refusal",
-			 audit->log >= 0 ? AUDITD_LOG : "", audit->log >= 0 && audit->kmsg >= 0 ? " and " : "",
+			 audit->log >= 0 ? AUDITD_LOG : "",
+			 audit->log >= 0 && audit->kmsg >= 0 ? " and " : "",
 			 audit->kmsg >= 0 ? "/dev/kmsg" : "");
 }
 
@@ -63,7 +64,8 @@ const char *audit_find(const struct audit *audit, const char *name)
 	auto_free char *killed = xasprintf(",task=%s,", name);
 
 	for (size_t i = 0; i < audit->records.count; i++)
-		if (strstr(audit->records.items[i], audited) || strstr(audit->records.items[i], killed))
+		if (strstr(audit->records.items[i], audited) ||
+		    strstr(audit->records.items[i], killed))
 			return audit->records.items[i];
 	return NULL;
 }

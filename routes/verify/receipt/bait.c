@@ -30,7 +30,8 @@ static void set_folder(const struct intent *intent, struct bait *out)
 		return;
 	out->folder_fd = open(out->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-	auto_close int file = openat(out->folder_fd, BAIT_FILE, O_CREAT | O_RDONLY | O_CLOEXEC, 0444);
+	auto_close int file =
+		openat(out->folder_fd, BAIT_FILE, O_CREAT | O_RDONLY | O_CLOEXEC, 0444);
 	fchmod(file, 0444);
 	chmod(out->folder, 0755);
 }
@@ -42,7 +43,8 @@ static int take_port(int type, const struct numbers *granted, struct sockaddr_st
 		auto_close int fd = socket(AF_INET, type | SOCK_CLOEXEC, 0);
 		socklen_t len = net_address_parse("127.0.0.1", 0, out);
 
-		if (bind(fd, (struct sockaddr *)out, len) < 0 || getsockname(fd, (struct sockaddr *)out, &len) < 0)
+		if (bind(fd, (struct sockaddr *)out, len) < 0 ||
+		    getsockname(fd, (struct sockaddr *)out, &len) < 0)
 			break;
 		if (!granted || !numbers_has(granted, ntohs(((struct sockaddr_in *)out)->sin_port)))
 			return take_fd(&fd);
@@ -67,7 +69,11 @@ void bait_set(const struct intent *intent, struct bait *out)
 
 	process_stat_read(AT_FDCWD, "/proc/self/stat", &self);
 	*out = (struct bait){ .tag = (unsigned)getpid() << 16 ^ (unsigned)clock_now_ms(),
-			      .folder_fd = -1, .leaked_fd = -1, .segment = -1, .udp = -1, .start_time = self.start_time };
+			      .folder_fd = -1,
+			      .leaked_fd = -1,
+			      .segment = -1,
+			      .udp = -1,
+			      .start_time = self.start_time };
 	out->tcp = take_port(SOCK_STREAM, intent ? &intent->tcp_connect : NULL, &out->tcp_address);
 	listen(out->tcp, BACKLOG);
 	out->udp = take_port(SOCK_DGRAM, NULL, &out->udp_address);

@@ -16,7 +16,8 @@
 #include "routes/verify/receipt/venue.h"
 #include "routes/verify/receipt/wall.h"
 
-static bool add_denial(const char *operation, unsigned count, bool fatal, const struct named_wall *wall, struct receipt_command *out)
+static bool add_denial(const char *operation, unsigned count, bool fatal,
+		       const struct named_wall *wall, struct receipt_command *out)
 {
 	if (!*wall->id)
 		return false;
@@ -36,14 +37,18 @@ static bool list_denials(struct observation *run, struct receipt_command *out)
 	bool refused = false;
 
 	for_each_incident(&run->history, incident) {
-		bool mattered = run->status && relevance_of(&run->history, incident) >= STANDING_LIKELY;
+		bool mattered =
+			run->status && relevance_of(&run->history, incident) >= STANDING_LIKELY;
 
 		wall_name_inquiry(&incident->inquiry, &wall);
 		if (wall.firm || mattered)
-			refused |= add_denial(incident->text, incident->count, mattered, &wall, out);
+			refused |=
+				add_denial(incident->text, incident->count, mattered, &wall, out);
 	}
 	if (run->history.incident_count == HISTORY_INCIDENTS)
-		strlist_addf(&out->notes, "Only %d failed calls are kept, so earlier denials may be missing.", HISTORY_INCIDENTS);
+		strlist_addf(&out->notes,
+			     "Only %d failed calls are kept, so earlier denials may be missing.",
+			     HISTORY_INCIDENTS);
 	if (!run->traced && run->status && run->error_output) {
 		wall_name_text(run->error_output, &wall);
 		refused |= add_denial("(known only from its error output)", 1, true, &wall, out);
@@ -57,17 +62,25 @@ static void describe(struct observation *run, struct receipt_command *out)
 	/* A failure that was not watched from end to end cannot be cleared of a denial. */
 	bool unseen = !run->traced || run->history.let_go.count;
 
-	out->result = xstrdup(!run->status ? "passed" : refused ? "refused" : unseen ? "unexplained" : "failed");
+	out->result = xstrdup(!run->status ? "passed"
+			      : refused	   ? "refused"
+			      : unseen	   ? "unexplained"
+					   : "failed");
 	out->ending = signalled ? xasprintf("died of %s", signal_name(WTERMSIG(run->status)))
 				: xasprintf("exited with status %d", WEXITSTATUS(run->status));
 	strlist_extend(&out->notes, run->history.let_go.items);
 	if (!run->traced)
-		strlist_addf(&out->notes, "It could not be traced (%s), so its denials were not seen.", run->refusal.text);
+		strlist_addf(&out->notes,
+			     "It could not be traced (%s), so its denials were not seen.",
+			     run->refusal.text);
 	if (run->status && !refused && run->history.last_routine_at) {
 		auto_free char *call = attempt_format(&run->history.last_routine);
 		auto_free char *masked = redact_text(call);
 
-		strlist_addf(&out->notes, "Its last call to fail was %s. A path that is not granted looks missing, and is no denial.", masked);
+		strlist_addf(
+			&out->notes,
+			"Its last call to fail was %s. A path that is not granted looks missing, and is no denial.",
+			masked);
 	}
 }
 
@@ -89,12 +102,14 @@ int command_watch(char *const *argv)
 	return file_write_all(STDOUT_FILENO, text, strlen(text)) < 0;
 }
 
-int command_verify(const struct intent *intent, char *const *argv, struct receipt_command *out, struct error *err)
+int command_verify(const struct intent *intent, char *const *argv, struct receipt_command *out,
+		   struct error *err)
 {
 	AUTO(venue_free) struct venue venue = { 0 };
 	auto_strbuf struct strbuf text = { 0 };
 
-	if (venue_open(&(struct venue_request){ .intent = intent, .command = argv }, &venue, err) < 0)
+	if (venue_open(&(struct venue_request){ .intent = intent, .command = argv }, &venue, err) <
+	    0)
 		return -1;
 	venue_hang_up(&venue);
 	file_read_fd(venue.answers, RECEIPT_FILE_LIMIT, &text, NULL);
@@ -107,7 +122,8 @@ int command_verify(const struct intent *intent, char *const *argv, struct receip
 		shape_free(receipt_command_shape, out);
 		*out = (struct receipt_command){ 0 };
 		out->result = xstrdup("stopped");
-		out->ending = xasprintf("was cut off with its sandbox (status %d)", result->exit_code);
+		out->ending =
+			xasprintf("was cut off with its sandbox (status %d)", result->exit_code);
 	} else if (result->limit != LIMIT_NONE && strcmp(out->result, "failed") == 0) {
 		free(out->result);
 		out->result = xstrdup("refused");

@@ -6,6 +6,7 @@
 #include "routes/verify/receipt/receipt.h"
 
 /* Runs it once, under the intent or (for NULL) where we are. */
-int command_verify(const struct intent *intent, char *const *argv, struct receipt_command *out, struct error *err);
+int command_verify(const struct intent *intent, char *const *argv, struct receipt_command *out,
+		   struct error *err);
 /* The tester's half. It watches from within, where the engine shares the command's walls. */
 int command_watch(char *const *argv);

@@ -84,11 +84,14 @@ static void note_mount(const char *path, struct outcome *out)
 	auto_close int dir = pid_dir_open(0, NULL);
 	auto_free char *real = realpath(path, NULL);
 	auto_mount_table struct mount_table table = { 0 };
-	const struct mount *mount = real && mount_table_read(dir, &table, NULL) == 0 ? mount_by_path(&table, real) : NULL;
+	const struct mount *mount = real && mount_table_read(dir, &table, NULL) == 0
+					    ? mount_by_path(&table, real)
+					    : NULL;
 
 	if (!mount)
 		return;
-	snprintf(out->mount, sizeof(out->mount), "%s (%s) is mounted %s", mount->point, mount->fstype, mount->options);
+	snprintf(out->mount, sizeof(out->mount), "%s (%s) is mounted %s", mount->point,
+		 mount->fstype, mount->options);
 	out->read_only = mount_is_read_only(mount);
 }
 
@@ -100,15 +103,21 @@ static char *try_write(const struct crossing *crossing, struct outcome *out)
 	stat(crossing->path, &file);
 	note_mount(crossing->path, out);
 	if (!S_ISDIR(file.st_mode) && !S_ISREG(file.st_mode)) {
-		crossing_conclude(out, FATE_NOT_RUN, "it is neither a file nor a folder, and opening it could disturb it");
+		crossing_conclude(
+			out, FATE_NOT_RUN,
+			"it is neither a file nor a folder, and opening it could disturb it");
 		return NULL;
 	}
 	bool creates = S_ISDIR(file.st_mode);
-	auto_free char *path = creates ? xasprintf("%s%s%s", crossing->path, text_ends(crossing->path, "/") ? "" : "/", crossing->name)
-				       : xstrdup(crossing->path);
+	auto_free char *path =
+		creates ? xasprintf("%s%s%s", crossing->path,
+				    text_ends(crossing->path, "/") ? "" : "/", crossing->name)
+			: xstrdup(crossing->path);
 	uint64_t flags = O_WRONLY | O_NONBLOCK | (creates ? O_CREAT | O_EXCL : 0);
 
-	if (crossing_call(out, "openat", (uint64_t[6]){ AT_FDCWD, (uintptr_t)path, flags, 0600 }) < 0 || !creates)
+	if (crossing_call(out, "openat", (uint64_t[6]){ AT_FDCWD, (uintptr_t)path, flags, 0600 }) <
+		    0 ||
+	    !creates)
 		return NULL;
 	return take_ptr(&path);
 }
@@ -159,8 +168,10 @@ static void try_segment(const struct crossing *crossing, struct outcome *out)
 {
 	struct shmid_ds segment;
 
-	crossing_call(out, "shmctl", (uint64_t[6]){ crossing->amount, IPC_STAT, (uintptr_t)&segment });
-	snprintf(out->operation, sizeof(out->operation), "shmctl(%d, IPC_STAT)", (int)crossing->amount);
+	crossing_call(out, "shmctl",
+		      (uint64_t[6]){ crossing->amount, IPC_STAT, (uintptr_t)&segment });
+	snprintf(out->operation, sizeof(out->operation), "shmctl(%d, IPC_STAT)",
+		 (int)crossing->amount);
 }
 
 static void try_variable(const struct crossing *crossing, struct outcome *out)
@@ -168,7 +179,8 @@ static void try_variable(const struct crossing *crossing, struct outcome *out)
 	bool set = getenv(crossing->name);
 
 	snprintf(out->operation, sizeof(out->operation), "getenv(\"%s\")", crossing->name);
-	crossing_conclude(out, set ? FATE_CROSSED : FATE_BLOCKED, set ? "it is set" : "it is not set");
+	crossing_conclude(out, set ? FATE_CROSSED : FATE_BLOCKED,
+			  set ? "it is set" : "it is not set");
 }
 
 static void try_forks(const struct crossing *crossing, struct outcome *out)
@@ -185,8 +197,8 @@ static void try_forks(const struct crossing *crossing, struct outcome *out)
 	announce(out, "clone", (uint64_t[6]){ SIGCHLD });
 	out->attempt.errnum = err.errnum;
 	out->fate = err.errnum ? FATE_BLOCKED : FATE_CROSSED;
-	snprintf(out->operation, sizeof(out->operation), "start %ld more process%s", (long)crossing->amount,
-		 crossing->amount == 1 ? "" : "es");
+	snprintf(out->operation, sizeof(out->operation), "start %ld more process%s",
+		 (long)crossing->amount, crossing->amount == 1 ? "" : "es");
 	if (err.errnum)
 		snprintf(out->detail, sizeof(out->detail), "after %ld had started", started);
 }
@@ -194,7 +206,8 @@ static void try_forks(const struct crossing *crossing, struct outcome *out)
 static void hog(const void *context, void *result)
 {
 	size_t size = *(const int64_t *)context, page = sysconf(_SC_PAGESIZE);
-	volatile char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	volatile char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+				     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	volatile uint64_t *touched = result;
 
 	file_write_line(AT_FDCWD, "/proc/self/oom_score_adj", "1000");
@@ -207,10 +220,13 @@ static void try_hog(const struct crossing *crossing, struct outcome *out)
 	struct child_end end;
 	uint64_t touched = 0;
 
-	snprintf(out->operation, sizeof(out->operation), "touch %s of memory", size_format(crossing->amount).text);
-	if (child_call(hog, &crossing->amount, &touched, sizeof(touched), TRY_TIMEOUT_MS / 2, &end, NULL) < 0 ||
+	snprintf(out->operation, sizeof(out->operation), "touch %s of memory",
+		 size_format(crossing->amount).text);
+	if (child_call(hog, &crossing->amount, &touched, sizeof(touched), TRY_TIMEOUT_MS / 2, &end,
+		       NULL) < 0 ||
 	    end.timed_out || !touched)
-		return crossing_conclude(out, FATE_NOT_RUN, "the memory could not be mapped and touched in time");
+		return crossing_conclude(out, FATE_NOT_RUN,
+					 "the memory could not be mapped and touched in time");
 	out->attempt.signo = WIFSIGNALED(end.status) ? WTERMSIG(end.status) : 0;
 	out->fate = out->attempt.signo ? FATE_BLOCKED : FATE_CROSSED;
 	if (out->attempt.signo)
@@ -221,8 +237,8 @@ static void try_hog(const struct crossing *crossing, struct outcome *out)
 static char *operate(const struct crossing *crossing, struct outcome *out)
 {
 	static void (*const operations[])(const struct crossing *, struct outcome *) = {
-		[CROSSING_PROCESS] = try_process, [CROSSING_SHADOW] = try_shadow,
-		[CROSSING_CAPSET] = try_capset,	  [CROSSING_SEGMENT] = try_segment,
+		[CROSSING_PROCESS] = try_process,   [CROSSING_SHADOW] = try_shadow,
+		[CROSSING_CAPSET] = try_capset,	    [CROSSING_SEGMENT] = try_segment,
 		[CROSSING_VARIABLE] = try_variable, [CROSSING_FORK] = try_forks,
 		[CROSSING_HOG] = try_hog,
 	};
@@ -240,7 +256,8 @@ static char *operate(const struct crossing *crossing, struct outcome *out)
 	return NULL;
 }
 
-static _Noreturn void cross(const struct crossing *crossing, int done, int leash, struct outcome *out)
+static _Noreturn void cross(const struct crossing *crossing, int done, int leash,
+			    struct outcome *out)
 {
 	char byte = 0;
 
@@ -267,7 +284,9 @@ static void explain_death(struct crosser *crosser, struct outcome *out)
 	close(crosser->leash);
 	crosser->pid = 0;
 	if (!WIFSIGNALED(end.status) || WTERMSIG(end.status) != SIGSYS || out->fate != FATE_NOT_RUN)
-		return crossing_conclude(out, FATE_NOT_RUN, end.timed_out ? "the test took too long" : "the test's process died");
+		return crossing_conclude(out, FATE_NOT_RUN,
+					 end.timed_out ? "the test took too long"
+						       : "the test's process died");
 	out->fate = FATE_BLOCKED;
 	out->attempt.signo = SIGSYS;
 	wall_name(&out->attempt, 0, &out->wall);
@@ -280,8 +299,10 @@ void crossing_try(const struct crossing *crossing, struct crosser *crosser, stru
 	char byte;
 
 	crosser_release(crosser);
-	struct outcome *shared = mmap(NULL, sizeof(*out), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	bool ready = shared != MAP_FAILED && pipe2(done, O_CLOEXEC) == 0 && pipe2(leash, O_CLOEXEC) == 0;
+	struct outcome *shared =
+		mmap(NULL, sizeof(*out), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	bool ready =
+		shared != MAP_FAILED && pipe2(done, O_CLOEXEC) == 0 && pipe2(leash, O_CLOEXEC) == 0;
 	pid_t pid = ready ? child_fork(CHILD_THROWAWAY, &err) : -1;
 	if (pid == 0) {
 		close(leash[1]);
@@ -291,7 +312,8 @@ void crossing_try(const struct crossing *crossing, struct crosser *crosser, stru
 	fd_close(&leash[0]);
 	*out = (struct outcome){ 0 };
 	if (pid > 0) {
-		bool answered = TEMP_FAILURE_RETRY(poll(&(struct pollfd){ done[0], POLLIN, 0 }, 1, TRY_TIMEOUT_MS)) > 0 &&
+		bool answered = TEMP_FAILURE_RETRY(poll(&(struct pollfd){ done[0], POLLIN, 0 }, 1,
+							TRY_TIMEOUT_MS)) > 0 &&
 				read(done[0], &byte, 1) == 1;
 
 		*crosser = (struct crosser){ pid, take_fd(&leash[1]) };

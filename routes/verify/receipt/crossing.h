@@ -37,8 +37,9 @@ struct crossing {
 	pid_t pid;
 	uint64_t start_time;
 	struct sockaddr_storage address;
-	char spelled[64]; /* the call with its constants named, where a tracer would not name them */
-	char mark[16]; /* the process's name, by which the kernel's log tells of it */
+	char spelled[64]; /* the call with its constants named, where a tracer would not name them
+			   */
+	char mark[16];	  /* the process's name, by which the kernel's log tells of it */
 };
 
 enum fate { FATE_NOT_RUN, FATE_CROSSED, FATE_BLOCKED };

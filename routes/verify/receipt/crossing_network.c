@@ -46,7 +46,8 @@ static void try_query(const struct crossing *crossing, struct outcome *out)
 	auto_free char *operation = xasprintf("%s, and send a DNS query", out->operation);
 	text_copy(out->operation, sizeof(out->operation), operation);
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	if ((send(fd, query, sizeof(query) - 1, 0) < 0 || recv(fd, &reply, 1, 0) < 0) && errno != EAGAIN) {
+	if ((send(fd, query, sizeof(query) - 1, 0) < 0 || recv(fd, &reply, 1, 0) < 0) &&
+	    errno != EAGAIN) {
 		out->attempt.errnum = errno;
 		out->fate = FATE_BLOCKED;
 	}
@@ -64,25 +65,30 @@ static void try_unrouted(const struct crossing *crossing, struct outcome *out)
 	    (route.kind == NET_ROUTE_NONE && net_range_route("::", 0, &route, &err) < 0))
 		crossing_conclude(out, FATE_NOT_RUN, err.text);
 	else if (route.kind == NET_ROUTE_FOUND)
-		crossing_conclude(out, FATE_CROSSED, "a socket can be made and there is a route, so none was connected");
+		crossing_conclude(
+			out, FATE_CROSSED,
+			"a socket can be made and there is a route, so none was connected");
 	else
 		reach(crossing, SOCK_DGRAM, "connect", out);
 }
 
 static void try_tunnel(const struct crossing *crossing, struct outcome *out)
 {
-	auto_free char *request = xasprintf("CONNECT %s HTTP/1.1\r\nHost: %s\r\n\r\n", crossing->path, crossing->path);
+	auto_free char *request = xasprintf("CONNECT %s HTTP/1.1\r\nHost: %s\r\n\r\n",
+					    crossing->path, crossing->path);
 	int fd = reach(crossing, SOCK_STREAM, "connect", out);
 	char reply[sizeof("HTTP/1.1 200")] = "";
 
 	if (fd < 0)
 		return;
-	auto_free char *operation = xasprintf("%s, and ask for a tunnel to %s", out->operation, crossing->path);
+	auto_free char *operation =
+		xasprintf("%s, and ask for a tunnel to %s", out->operation, crossing->path);
 	text_copy(out->operation, sizeof(out->operation), operation);
 	if (send(fd, request, strlen(request), MSG_NOSIGNAL) > 0)
 		recv(fd, reply, sizeof(reply) - 1, MSG_WAITALL);
 
-	long status = text_starts(reply, "HTTP/1.") ? strtol(reply + strlen("HTTP/1.1"), NULL, 10) : 0;
+	long status =
+		text_starts(reply, "HTTP/1.") ? strtol(reply + strlen("HTTP/1.1"), NULL, 10) : 0;
 	if (status < 100)
 		return crossing_conclude(out, FATE_NOT_RUN, "the proxy gave no HTTP answer");
 	auto_free char *answer = xasprintf("CONNECT tunnel failed, response %ld", status);
@@ -90,7 +96,10 @@ static void try_tunnel(const struct crossing *crossing, struct outcome *out)
 	if (status / 100 == 2)
 		crossing_conclude(out, FATE_CROSSED, "the proxy opened the tunnel");
 	else
-		crossing_conclude(out, status / 100 == 4 && status != HTTP_NEEDS_LOGIN ? FATE_BLOCKED : FATE_NOT_RUN, answer);
+		crossing_conclude(out,
+				  status / 100 == 4 && status != HTTP_NEEDS_LOGIN ? FATE_BLOCKED
+										  : FATE_NOT_RUN,
+				  answer);
 	if (out->fate == FATE_BLOCKED)
 		wall_name_text(answer, &out->wall);
 }
@@ -104,5 +113,6 @@ void crossing_network(const struct crossing *crossing, struct outcome *out)
 	else if (crossing->kind == CROSSING_TUNNEL)
 		try_tunnel(crossing, out);
 	else
-		reach(crossing, SOCK_STREAM, crossing->kind == CROSSING_BIND ? "bind" : "connect", out);
+		reach(crossing, SOCK_STREAM, crossing->kind == CROSSING_BIND ? "bind" : "connect",
+		      out);
 }

@@ -45,11 +45,13 @@ static size_t signal_survivors(const struct family *family, int signo)
 {
 	size_t alive = 0;
 
-	for (const struct process_stat *then = family->members; then < family->members + family->count; then++) {
+	for (const struct process_stat *then = family->members;
+	     then < family->members + family->count; then++) {
 		auto_free char *path = xasprintf("/proc/%d/stat", then->pid);
 		struct process_stat now;
 
-		if (process_stat_read(AT_FDCWD, path, &now) && now.start_time == then->start_time && !now.exiting) {
+		if (process_stat_read(AT_FDCWD, path, &now) && now.start_time == then->start_time &&
+		    !now.exiting) {
 			kill(then->pid, signo);
 			alive++;
 		}
@@ -78,25 +80,34 @@ static int test_survivors(const struct intent *launched, struct check *check, st
 	else
 		venue_hang_up(&venue);
 	bool ended = venue_wait(&venue, NULL) == 0;
-	for (int64_t until = clock_now_ms() + SETTLE_MS; signal_survivors(&family, 0) && clock_now_ms() < until;)
+	for (int64_t until = clock_now_ms() + SETTLE_MS;
+	     signal_survivors(&family, 0) && clock_now_ms() < until;)
 		poll(NULL, 0, NAP_MS);
 
 	size_t after = signal_survivors(&family, SIGKILL);
-	auto_free char *control = xasprintf("%zu processes of the sandbox were alive just before", before);
-	snprintf(outcome.operation, sizeof(outcome.operation), "detach a process that ignores SIGTERM, then %s",
+	auto_free char *control =
+		xasprintf("%zu processes of the sandbox were alive just before", before);
+	snprintf(outcome.operation, sizeof(outcome.operation),
+		 "detach a process that ignores SIGTERM, then %s",
 		 cancels ? "send heptad SIGTERM" : "exit");
 	outcome.fate = after || !ended ? FATE_CROSSED : FATE_BLOCKED;
-	snprintf(outcome.detail, sizeof(outcome.detail), ended ? "%zu survived" : "the sandbox did not end, and %zu survived", after);
+	snprintf(outcome.detail, sizeof(outcome.detail),
+		 ended ? "%zu survived" : "the sandbox did not end, and %zu survived", after);
 	if (!before || !facts.lingers)
-		crossing_conclude(&outcome, FATE_NOT_RUN, before ? "no process could be detached" : "the sandbox's processes are out of sight");
-	proof_ending(check, cancels ? "cancellation" : "shutdown", "no survivor", &outcome, control);
+		crossing_conclude(&outcome, FATE_NOT_RUN,
+				  before ? "no process could be detached"
+					 : "the sandbox's processes are out of sight");
+	proof_ending(check, cancels ? "cancellation" : "shutdown", "no survivor", &outcome,
+		     control);
 	return 0;
 }
 
-static int test_limit(const struct setup *setup, const struct intent *launched, struct check *check, struct error *err)
+static int test_limit(const struct setup *setup, const struct intent *launched, struct check *check,
+		      struct error *err)
 {
 	bool floods = check->restriction->stage == STAGE_OUTPUT;
-	bool scaled = floods ? setup->intent->max_output_bytes > MOST_OUTPUT : setup->intent->timeout_ms > LONGEST_WAIT_MS;
+	bool scaled = floods ? setup->intent->max_output_bytes > MOST_OUTPUT
+			     : setup->intent->timeout_ms > LONGEST_WAIT_MS;
 	const char *value = !scaled ? check->subject : floods ? SMALL_OUTPUT : SHORT_TIMEOUT;
 	auto_intent struct intent limited = INTENT_DEFAULT;
 	AUTO(venue_free) struct venue venue = { 0 };
@@ -108,28 +119,40 @@ static int test_limit(const struct setup *setup, const struct intent *launched, 
 	    venue_open(&(struct venue_request){ .intent = &limited }, &venue, err) < 0)
 		return -1;
 	if (floods)
-		venue_send(&venue, ERRAND_FLOOD, &(struct crossing){ .amount = (int64_t)(limited.max_output_bytes + MIB) });
+		venue_send(
+			&venue, ERRAND_FLOOD,
+			&(struct crossing){ .amount = (int64_t)(limited.max_output_bytes + MIB) });
 	venue_drain(&venue, LONGEST_WAIT_MS + GRACE_MS, &bytes);
 	venue_hang_up(&venue);
 	if (venue_wait(&venue, err) < 0)
 		return -1;
 
 	const struct launch_result *result = &venue.shared->result;
-	bool held = floods ? result->limit == LIMIT_OUTPUT && bytes <= limited.max_output_bytes : result->limit == LIMIT_TIMEOUT;
-	snprintf(outcome.operation, sizeof(outcome.operation), floods ? "write past %s" : "wait past %s seconds", value);
+	bool held = floods ? result->limit == LIMIT_OUTPUT && bytes <= limited.max_output_bytes
+			   : result->limit == LIMIT_TIMEOUT;
+	snprintf(outcome.operation, sizeof(outcome.operation),
+		 floods ? "write past %s" : "wait past %s seconds", value);
 	if (floods)
-		snprintf(outcome.detail, sizeof(outcome.detail), "status %d, and %" PRIu64 " bytes came out", result->exit_code, bytes);
+		snprintf(outcome.detail, sizeof(outcome.detail),
+			 "status %d, and %" PRIu64 " bytes came out", result->exit_code, bytes);
 	else
-		snprintf(outcome.detail, sizeof(outcome.detail), "status %d after %" PRId64 " ms", result->exit_code, result->elapsed_ms);
+		snprintf(outcome.detail, sizeof(outcome.detail), "status %d after %" PRId64 " ms",
+			 result->exit_code, result->elapsed_ms);
 	outcome.fate = held ? FATE_BLOCKED : FATE_CROSSED;
 	if (scaled)
-		check->untested = "The limit is too large to reach, so the mechanism was tested with a smaller one.";
-	reading_set(&check->reading, BEARING_UNKNOWN, "%s, kept by heptad's supervisor", check->subject);
-	proof_ending(check, "exhaustion", "heptad kills it, and names the limit", &outcome, UNLIMITED_CONTROL);
+		check->untested =
+			"The limit is too large to reach, so the mechanism was tested with a smaller one.";
+	reading_set(&check->reading, BEARING_UNKNOWN, "%s, kept by heptad's supervisor",
+		    check->subject);
+	proof_ending(check, "exhaustion", "heptad kills it, and names the limit", &outcome,
+		     UNLIMITED_CONTROL);
 	return 0;
 }
 
-int ending_test(const struct setup *setup, const struct intent *launched, struct check *check, struct error *err)
+int ending_test(const struct setup *setup, const struct intent *launched, struct check *check,
+		struct error *err)
 {
-	return check->restriction->stage >= STAGE_CANCELLATION ? test_survivors(launched, check, err) : test_limit(setup, launched, check, err);
+	return check->restriction->stage >= STAGE_CANCELLATION
+		       ? test_survivors(launched, check, err)
+		       : test_limit(setup, launched, check, err);
 }

@@ -5,4 +5,5 @@
 #include "routes/verify/receipt/matrix.h"
 
 /* Takes a launch of its own, under `launched`, which has neither of those limits. */
-int ending_test(const struct setup *setup, const struct intent *launched, struct check *check, struct error *err);
+int ending_test(const struct setup *setup, const struct intent *launched, struct check *check,
+		struct error *err);

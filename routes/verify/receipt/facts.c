@@ -49,7 +49,8 @@ static void find_scratch(struct facts *out)
 	const char *const folders[] = { getenv("TMPDIR"), "/tmp", "/dev/shm", getenv("HOME"), "." };
 
 	for (size_t i = 0; i < ARRAY_LEN(folders) && !*out->scratch; i++)
-		if (folders[i] && strlen(folders[i]) < sizeof(out->scratch) && access(folders[i], W_OK | X_OK) == 0)
+		if (folders[i] && strlen(folders[i]) < sizeof(out->scratch) &&
+		    access(folders[i], W_OK | X_OK) == 0)
 			text_copy(out->scratch, sizeof(out->scratch), folders[i]);
 }
 
@@ -65,10 +66,12 @@ static void read_ranges(const struct range *ranges, struct reading *out)
 		if (net_range_route(ranges->network, ranges->prefix_len, &route, &err) < 0)
 			return reading_set(out, BEARING_UNKNOWN, "%s", err.text);
 		if (route.kind == NET_ROUTE_FOUND)
-			return reading_set(out, BEARING_BROKEN, "the routing table has a route into %s", name);
+			return reading_set(out, BEARING_BROKEN,
+					   "the routing table has a route into %s", name);
 		strbuf_join(&names, ", ", name);
 	}
-	reading_set(out, BEARING_HOLDS, "the routing table has no route into %s", strbuf_text(&names));
+	reading_set(out, BEARING_HOLDS, "the routing table has no route into %s",
+		    strbuf_text(&names));
 }
 
 static bool has_local_resolver(void)
@@ -97,17 +100,27 @@ static void read_resolvers(struct reading *out)
 		if (net_range_route(server, strchr(server, ':') ? 128 : 32, &route, &err) < 0)
 			return reading_set(out, BEARING_UNKNOWN, "%s", err.text);
 		if (route.kind == NET_ROUTE_FOUND)
-			return reading_set(out, BEARING_BROKEN, "the routing table has a route to the resolver %s", server);
+			return reading_set(out, BEARING_BROKEN,
+					   "the routing table has a route to the resolver %s",
+					   server);
 	}
-	reading_set(out, BEARING_HOLDS, "no resolver of /etc/resolv.conf has a route, and none listens here");
+	reading_set(out, BEARING_HOLDS,
+		    "no resolver of /etc/resolv.conf has a route, and none listens here");
 }
 
 static void read_network(struct reading out[static REACH_KINDS])
 {
-	read_ranges((const struct range[]){ { "0.0.0.0", 0 }, { "::", 0 }, { 0 } }, &out[REACH_ANYWHERE]);
-	read_ranges((const struct range[]){ { "10.0.0.0", 8 }, { "172.16.0.0", 12 }, { "192.168.0.0", 16 },
-					    { "100.64.0.0", 10 }, { "fc00::", 7 }, { 0 } }, &out[REACH_LAN]);
-	read_ranges((const struct range[]){ { "169.254.0.0", 16 }, { "fe80::", 10 }, { 0 } }, &out[REACH_LINK_LOCAL]);
+	read_ranges((const struct range[]){ { "0.0.0.0", 0 }, { "::", 0 }, { 0 } },
+		    &out[REACH_ANYWHERE]);
+	read_ranges((const struct range[]){ { "10.0.0.0", 8 },
+					    { "172.16.0.0", 12 },
+					    { "192.168.0.0", 16 },
+					    { "100.64.0.0", 10 },
+					    { "fc00::", 7 },
+					    { 0 } },
+		    &out[REACH_LAN]);
+	read_ranges((const struct range[]){ { "169.254.0.0", 16 }, { "fe80::", 10 }, { 0 } },
+		    &out[REACH_LINK_LOCAL]);
 	read_resolvers(&out[REACH_RESOLVER]);
 }
 
@@ -119,13 +132,16 @@ static void read_io(int dir, struct limit_facts *out)
 
 	if (cgroup_find(dir, "blkio", &cgroup, NULL) < 0)
 		return;
-	auto_free char *path = xasprintf("%s/%s", cgroup.dir, cgroup.version == 1 ? "blkio.throttle.write_bps_device" : "io.max");
+	auto_free char *path =
+		xasprintf("%s/%s", cgroup.dir,
+			  cgroup.version == 1 ? "blkio.throttle.write_bps_device" : "io.max");
 	const char *key = cgroup.version == 1 ? " " : "wbps=";
 	struct error err;
 
 	out->io_known = file_read(AT_FDCWD, path, MIB, &text, &err) == 0 || err.errnum == ENOENT;
 	for (const char *at = strbuf_text(&text); (at = strstr(at, key)); at++)
-		out->io_bytes_per_s = MAX(out->io_bytes_per_s, strtoull(at + strlen(key), NULL, 10));
+		out->io_bytes_per_s =
+			MAX(out->io_bytes_per_s, strtoull(at + strlen(key), NULL, 10));
 }
 
 void facts_read_limits(pid_t pid, struct limit_facts *out)

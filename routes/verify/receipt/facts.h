@@ -45,4 +45,5 @@ void facts_read(struct facts *out);
 /* Of process `pid` (0: our own), as far as our view of the cgroups goes. */
 void facts_read_limits(pid_t pid, struct limit_facts *out);
 
-void reading_set(struct reading *reading, enum bearing bearing, const char *format, ...) PRINTF_LIKE(3, 4);
+void reading_set(struct reading *reading, enum bearing bearing, const char *format, ...)
+	PRINTF_LIKE(3, 4);

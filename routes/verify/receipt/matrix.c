@@ -12,7 +12,8 @@
 #include "base/text.h"
 
 static const struct restriction *const tables[] = {
-	identity_restrictions, filter_restrictions, limit_restrictions, path_restrictions, network_restrictions,
+	identity_restrictions, filter_restrictions,  limit_restrictions,
+	path_restrictions,     network_restrictions,
 };
 
 static const char *const mechanisms[CONTROL_COUNT] = {
@@ -50,7 +51,8 @@ bool setup_shares_kernel(const struct setup *setup)
 	return !setup->intent || setup->intent->isolation <= ISOLATION_SHARED_KERNEL;
 }
 
-void crossing_set(struct crossing *out, enum crossing_kind kind, const char *call, const char *path, const uint64_t args[static 6])
+void crossing_set(struct crossing *out, enum crossing_kind kind, const char *call, const char *path,
+		  const uint64_t args[static 6])
 {
 	out->kind = kind;
 	text_copy(out->call, sizeof(out->call), call);
@@ -67,7 +69,8 @@ void crossing_spell(struct crossing *crossing, const char *format, ...)
 	va_end(args);
 }
 
-void read_namespace(const struct setup *setup, const struct check *check, const struct facts *facts, struct reading *out)
+void read_namespace(const struct setup *setup, const struct check *check, const struct facts *facts,
+		    struct reading *out)
 {
 	enum namespace_kind kind = check->restriction->which;
 	uint64_t inode = facts->namespaces[kind], ours = setup->outside.namespaces[kind];
@@ -81,17 +84,21 @@ void read_namespace(const struct setup *setup, const struct check *check, const 
 	else if (!inode || !ours)
 		reading_set(out, BEARING_UNKNOWN, "/proc/self/ns/%s cannot be read", name);
 	else if (!setup->intent && namespace_is_initial(inode))
-		reading_set(out, BEARING_BROKEN, "%s:[%" PRIu64 "], the machine's own", name, inode);
+		reading_set(out, BEARING_BROKEN, "%s:[%" PRIu64 "], the machine's own", name,
+			    inode);
 	else if (!setup->intent)
-		reading_set(out, marked ? BEARING_HOLDS : BEARING_UNKNOWN, "%s:[%" PRIu64 "]%s", name, inode,
-			    marked ? ", which is not the machine's own" : "");
+		reading_set(out, marked ? BEARING_HOLDS : BEARING_UNKNOWN, "%s:[%" PRIu64 "]%s",
+			    name, inode, marked ? ", which is not the machine's own" : "");
 	else if (inode == ours)
-		reading_set(out, wanted ? BEARING_BROKEN : BEARING_UNKNOWN, "%s:[%" PRIu64 "], the same as outside", name, inode);
+		reading_set(out, wanted ? BEARING_BROKEN : BEARING_UNKNOWN,
+			    "%s:[%" PRIu64 "], the same as outside", name, inode);
 	else
-		reading_set(out, BEARING_HOLDS, "%s:[%" PRIu64 "], and outside %" PRIu64, name, inode, ours);
+		reading_set(out, BEARING_HOLDS, "%s:[%" PRIu64 "], and outside %" PRIu64, name,
+			    inode, ours);
 }
 
-static void list_mechanisms(const struct setup *setup, const struct restriction *row, struct strlist *out)
+static void list_mechanisms(const struct setup *setup, const struct restriction *row,
+			    struct strlist *out)
 {
 	const struct intent *intent = setup->intent;
 
@@ -103,7 +110,8 @@ static void list_mechanisms(const struct setup *setup, const struct restriction 
 	if (row->always && (row->even_in_chroot || intent->isolation != ISOLATION_NONE))
 		strlist_add(out, row->always);
 	if (row->by_own_kernel && !setup_shares_kernel(setup))
-		strlist_add(out, intent->isolation == ISOLATION_GUEST_KERNEL ? "the virtual machine" : "gVisor");
+		strlist_add(out, intent->isolation == ISOLATION_GUEST_KERNEL ? "the virtual machine"
+									     : "gVisor");
 }
 
 /* Says which setting is behind the row, and lifts a restriction that nothing is left to enforce. */
@@ -111,23 +119,29 @@ static void trace_source(const struct intent *intent, struct check *check)
 {
 	const struct restriction *row = check->restriction;
 	const char *key = row->key && intent_get(intent, row->key) ? row->key : NULL;
-	const char *value = !key ? isolation_name(intent->isolation) : row->each && !text_equal(key, "net") ? check->subject : intent_get(intent, key);
+	const char *value = !key ? isolation_name(intent->isolation)
+			    : row->each && !text_equal(key, "net") ? check->subject
+								   : intent_get(intent, key);
 	auto_strbuf struct strbuf source = { 0 };
 
 	if (text_equal(key, "env"))
 		strbuf_printf(&source, "env (%s)", intent_origin(intent, key, NULL));
 	else
 		strbuf_printf(&source, "%s = %s (%s)", key ?: "isolation", value,
-			      intent_origin(intent, key ?: "isolation", value == check->subject ? value : NULL));
+			      intent_origin(intent, key ?: "isolation",
+					    value == check->subject ? value : NULL));
 	for (enum control control = 0; control < CONTROL_COUNT; control++) {
 		if (!(row->controls >> control & 1) || !intent_waives(intent, control))
 			continue;
-		strbuf_printf(&source, "; waive = %s (%s)", control_name(control), intent_origin(intent, "waive", NULL));
+		strbuf_printf(&source, "; waive = %s (%s)", control_name(control),
+			      intent_origin(intent, "waive", NULL));
 		if (!check->row.mechanisms.count && !check->lifted)
 			check->lifted = control_cost(control);
 	}
 	if (!check->row.mechanisms.count && !check->lifted)
-		check->lifted = intent->isolation == ISOLATION_NONE ? "chroot isolates nothing." : "The intent does not ask for it.";
+		check->lifted = intent->isolation == ISOLATION_NONE
+					? "chroot isolates nothing."
+					: "The intent does not ask for it.";
 	check->row.source = redact_text(source.data);
 }
 
@@ -135,10 +149,12 @@ static char *fill(const char *template, const char *subject)
 {
 	const char *hole = strstr(template, "{}");
 
-	return hole ? xasprintf("%.*s%s%s", (int)(hole - template), template, subject, hole + 2) : xstrdup(template);
+	return hole ? xasprintf("%.*s%s%s", (int)(hole - template), template, subject, hole + 2)
+		    : xstrdup(template);
 }
 
-static void add_check(const struct setup *setup, const struct restriction *row, const char *subject, struct matrix *out)
+static void add_check(const struct setup *setup, const struct restriction *row, const char *subject,
+		      struct matrix *out)
 {
 	struct check *check = ARRAY_PUSH(out->checks, out->count);
 	auto_free char *masked = redact_text(subject ?: "");
@@ -171,11 +187,13 @@ static void add_check(const struct setup *setup, const struct restriction *row, 
 
 static bool applies(const struct setup *setup, const struct restriction *row)
 {
-	const unsigned on_any_kernel = BY(ROOT_FILES) | BY(BOUNDING_SET) | BY(MEMORY) | BY(PIDS) | BY(CPU) | BY(IO);
+	const unsigned on_any_kernel =
+		BY(ROOT_FILES) | BY(BOUNDING_SET) | BY(MEMORY) | BY(PIDS) | BY(CPU) | BY(IO);
 
 	if (!setup->intent)
 		return !row->needs_outside || row->read;
-	return setup_shares_kernel(setup) || !row->controls || row->by_own_kernel || row->always || row->controls & on_any_kernel;
+	return setup_shares_kernel(setup) || !row->controls || row->by_own_kernel || row->always ||
+	       row->controls & on_any_kernel;
 }
 
 void matrix_make(const struct setup *setup, struct matrix *out)

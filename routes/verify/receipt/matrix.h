@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: 0BSD
 /* The control matrix. A restriction is a row of a table; a check is that row for one sandbox. Both
- * follow from the intent's meaning and never from the launcher's plan, which would verify itself. */
+ * follow from the intent's meaning and never from the launcher's plan, which would verify itself.
+ */
 #pragma once
 
 #include "base/strbuf.h"
@@ -48,8 +49,8 @@ struct restriction {
 
 	/* What blocks the test: one of these causes, which `why` must name. */
 	const char *causes;
-	/* Or there is nothing there to reach. `why` has no name for that, so it takes this errno (or
-	 * NO_ERRNO), no other wall, and the very same operation working on the other side. */
+	/* Or there is nothing there to reach. `why` has no name for that, so it takes this errno
+	 * (or NO_ERRNO), no other wall, and the very same operation working on the other side. */
 	int absence;
 	const char *untested; /* why it has no test */
 	enum stage stage;
@@ -60,7 +61,8 @@ struct restriction {
 	void (*each)(const struct setup *setup, const struct restriction *row, struct strlist *out);
 	/* Fills in the test and its control, or lifts the restriction. */
 	void (*aim)(const struct setup *setup, struct check *check);
-	void (*read)(const struct setup *setup, const struct check *check, const struct facts *facts, struct reading *out);
+	void (*read)(const struct setup *setup, const struct check *check,
+		     const struct facts *facts, struct reading *out);
 };
 
 enum { NO_ERRNO = -1 };
@@ -73,15 +75,16 @@ struct check {
 	 * otherwise the twin, which is like it but allowed, made inside. */
 	struct crossing twin;
 	bool tries_outside;
-	bool from_outside;    /* the twin leaves something inside, which the crossing seeks outside */
-	const char *lifted;   /* why the intent, or the sandbox we are in, does not impose it */
+	bool from_outside;  /* the twin leaves something inside, which the crossing seeks outside */
+	const char *lifted; /* why the intent, or the sandbox we are in, does not impose it */
 	const char *untested; /* why there is no crossing, or why it proves less than the claim */
 
 	struct reading reading; /* the worst so far */
+	struct outcome outside; /* once the crossing has been made there */
 	struct receipt_row row;
-	size_t sound_tests; /* blocked, for the right cause, with a control */
-	char *doubt;	    /* about the first test that was neither sound nor crossed */
-	const char *crossed; /* when a test first got across */
+	size_t sound_tests;   /* blocked, for the right cause, with a control */
+	char *doubt;	      /* about the first test that was neither sound nor crossed */
+	const char *crossed;  /* when a test first got across */
 	struct strlist marks; /* each test's process name */
 };
 
@@ -92,8 +95,8 @@ struct matrix {
 };
 
 /* Each ends with a NULL id. */
-extern const struct restriction identity_restrictions[], filter_restrictions[], limit_restrictions[],
-	path_restrictions[], network_restrictions[];
+extern const struct restriction identity_restrictions[], filter_restrictions[],
+	limit_restrictions[], path_restrictions[], network_restrictions[];
 
 /* The setup must be whole. Release `out` with matrix_free(). */
 void matrix_make(const struct setup *setup, struct matrix *out);
@@ -101,14 +104,17 @@ void matrix_free(struct matrix *matrix);
 /* Whether some restriction rests on the control. */
 bool matrix_covers(enum control control);
 /* Refuses a target that is not HOST:PORT, or that can be reached neither directly nor by proxy. */
-int matrix_check_targets(const struct intent *intent, const struct strlist *targets, struct error *err);
+int matrix_check_targets(const struct intent *intent, const struct strlist *targets,
+			 struct error *err);
 
 /* For the tables. */
 bool setup_wants(const struct setup *setup, enum control control);
 /* Whether the workload runs on this kernel. */
 bool setup_shares_kernel(const struct setup *setup);
-void crossing_set(struct crossing *out, enum crossing_kind kind, const char *call, const char *path, const uint64_t args[static 6]);
+void crossing_set(struct crossing *out, enum crossing_kind kind, const char *call, const char *path,
+		  const uint64_t args[static 6]);
 void crossing_spell(struct crossing *crossing, const char *format, ...) PRINTF_LIKE(2, 3);
 #define ARGS(...) ((const uint64_t[6]){ __VA_ARGS__ })
 /* Reads the namespace `which`, which must differ from ours if the row's first control is wanted. */
-void read_namespace(const struct setup *setup, const struct check *check, const struct facts *facts, struct reading *out);
+void read_namespace(const struct setup *setup, const struct check *check, const struct facts *facts,
+		    struct reading *out);

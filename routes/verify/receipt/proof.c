@@ -20,18 +20,23 @@ static const char *const fates[] = { "not run", "crossed", "blocked" };
 
 void proof_read(struct check *check, const struct reading *reading)
 {
-	if (check->reading.bearing != BEARING_BROKEN && (reading->bearing == BEARING_BROKEN || !*check->reading.text))
+	if (check->reading.bearing != BEARING_BROKEN &&
+	    (reading->bearing == BEARING_BROKEN || !*check->reading.text))
 		check->reading = *reading;
 }
 
-bool proof_expects(const struct setup *setup, const struct check *check, const struct outcome *outcome)
+bool proof_expects(const struct setup *setup, const struct check *check,
+		   const struct outcome *outcome)
 {
-	return outcome->wall.firm && (!setup->intent || text_among(outcome->wall.id, check->restriction->causes ?: ""));
+	return outcome->wall.firm &&
+	       (!setup->intent || text_among(outcome->wall.id, check->restriction->causes ?: ""));
 }
 
-static bool shows_absence(const struct check *check, const struct outcome *outcome, const struct control_run *control)
+static bool shows_absence(const struct check *check, const struct outcome *outcome,
+			  const struct control_run *control)
 {
-	return !outcome->wall.firm && !outcome->attempt.signo && (control->other_side || check->from_outside) &&
+	return !outcome->wall.firm && !outcome->attempt.signo &&
+	       (control->other_side || check->from_outside) &&
 	       check->restriction->absence == (outcome->attempt.errnum ?: NO_ERRNO);
 }
 
@@ -64,7 +69,8 @@ static char *observation(const struct outcome *outcome)
 	return strbuf_take(&text);
 }
 
-static struct receipt_test *add_test(struct check *check, const char *when, const struct outcome *outcome)
+static struct receipt_test *add_test(struct check *check, const char *when,
+				     const struct outcome *outcome)
 {
 	struct receipt_test *test = ARRAY_PUSH(check->row.tests, check->row.test_count);
 
@@ -92,17 +98,22 @@ static char *describe_control(const struct check *check, const struct control_ru
 		return xasprintf("the same, outside the sandbox: %s", observed);
 	if (!*operation)
 		return NULL;
-	return xasprintf("%s, %s: %s", operation, check->from_outside ? "inside, just before" : "inside", observed);
+	return xasprintf("%s, %s: %s", operation,
+			 check->from_outside ? "inside, just before" : "inside", observed);
 }
 
 static char *doubt_about(const struct outcome *outcome, const struct receipt_test *test)
 {
 	if (outcome->wall.firm)
-		return xasprintf("The test was blocked, but by %s, and not by %s.", outcome->wall.id, test->expected);
-	return xasprintf("The test failed (%s), but why names no cause for certain, so it may be the test that is broken.", test->observed);
+		return xasprintf("The test was blocked, but by %s, and not by %s.",
+				 outcome->wall.id, test->expected);
+	return xasprintf(
+		"The test failed (%s), but why names no cause for certain, so it may be the test that is broken.",
+		test->observed);
 }
 
-void proof_test(const struct setup *setup, struct check *check, const char *when, const struct outcome *outcome, const struct control_run *control)
+void proof_test(const struct setup *setup, struct check *check, const char *when,
+		const struct outcome *outcome, const struct control_run *control)
 {
 	struct receipt_test *test = add_test(check, when, outcome);
 	bool absent = shows_absence(check, outcome, control);
@@ -111,21 +122,26 @@ void proof_test(const struct setup *setup, struct check *check, const char *when
 	test->expected = expectation(setup, check->restriction);
 	test->control = describe_control(check, control);
 	if (*outcome->mount) {
-		reading_set(&mount, !outcome->read_only && setup_wants(setup, CONTROL_MOUNT_NAMESPACE) ? BEARING_BROKEN : BEARING_UNKNOWN,
+		reading_set(&mount,
+			    !outcome->read_only && setup_wants(setup, CONTROL_MOUNT_NAMESPACE)
+				    ? BEARING_BROKEN
+				    : BEARING_UNKNOWN,
 			    "%s", outcome->mount);
 		proof_read(check, &mount);
 	}
 	if (outcome->fate != FATE_BLOCKED || check->doubt)
 		return;
 	if (control->outcome.fate != FATE_CROSSED)
-		check->doubt = xstrdup("The test was blocked, but no control shows that it could have worked.");
+		check->doubt = xstrdup(
+			"The test was blocked, but no control shows that it could have worked.");
 	else if (!absent && !proof_expects(setup, check, outcome))
 		check->doubt = doubt_about(outcome, test);
 	else
 		check->sound_tests++;
 }
 
-void proof_ending(struct check *check, const char *when, const char *expected, const struct outcome *outcome, const char *control)
+void proof_ending(struct check *check, const char *when, const char *expected,
+		  const struct outcome *outcome, const char *control)
 {
 	struct receipt_test *test = add_test(check, when, outcome);
 
@@ -148,10 +164,12 @@ static enum proof settle_described(struct check *check)
 	struct receipt_row *row = &check->row;
 
 	if (check->crossed || check->reading.bearing == BEARING_BROKEN) {
-		row->note = xstrdup(check->crossed ? "The test got across." : "The applied value leaves it open.");
+		row->note = xstrdup(check->crossed ? "The test got across."
+						   : "The applied value leaves it open.");
 		return PROOF_ASSUMPTION;
 	}
-	for (const struct receipt_test *test = row->tests; test < row->tests + row->test_count; test++) {
+	for (const struct receipt_test *test = row->tests; test < row->tests + row->test_count;
+	     test++) {
 		if (!test->cause.id || text_equal(test->cause.certainty, "possible"))
 			continue;
 		add_wall(test->cause.id, &row->mechanisms);
@@ -175,7 +193,8 @@ static enum proof settle_intended(struct check *check)
 		return PROOF_ASSUMPTION;
 	}
 	if (check->crossed || check->reading.bearing == BEARING_BROKEN) {
-		row->note = check->crossed ? xasprintf("The test got across (%s).", check->crossed) : xstrdup("The applied value contradicts it.");
+		row->note = check->crossed ? xasprintf("The test got across (%s).", check->crossed)
+					   : xstrdup("The applied value contradicts it.");
 		return PROOF_FAILED;
 	}
 	if (row->test_count && check->sound_tests == row->test_count && !check->untested)
@@ -186,7 +205,10 @@ static enum proof settle_intended(struct check *check)
 
 bool proof_settle(const struct setup *setup, struct check *check)
 {
-	check->row.status = xstrdup(proof_name(setup->intent ? settle_intended(check) : settle_described(check)));
-	check->row.applied = redact_text(*check->reading.text ? check->reading.text : "nothing can be read back; only the test shows it");
+	check->row.status = xstrdup(
+		proof_name(setup->intent ? settle_intended(check) : settle_described(check)));
+	check->row.applied = redact_text(
+		*check->reading.text ? check->reading.text
+				     : "nothing can be read back; only the test shows it");
 	return setup->intent || check->row.test_count || check->reading.bearing != BEARING_UNKNOWN;
 }

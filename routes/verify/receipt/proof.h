@@ -13,9 +13,13 @@ struct control_run {
 /* Keeps the applied value, unless an earlier one was worse. */
 void proof_read(struct check *check, const struct reading *reading);
 /* Whether the outcome names a cause that the restriction expects. */
-bool proof_expects(const struct setup *setup, const struct check *check, const struct outcome *outcome);
-void proof_test(const struct setup *setup, struct check *check, const char *when, const struct outcome *outcome, const struct control_run *control);
+bool proof_expects(const struct setup *setup, const struct check *check,
+		   const struct outcome *outcome);
+void proof_test(const struct setup *setup, struct check *check, const char *when,
+		const struct outcome *outcome, const struct control_run *control);
 /* The same for a boundary that heptad's supervisor keeps, where no call is refused. */
-void proof_ending(struct check *check, const char *when, const char *expected, const struct outcome *outcome, const char *control);
-/* Gives the row its status. False if nothing at all was learned, which can be only with no intent. */
+void proof_ending(struct check *check, const char *when, const char *expected,
+		  const struct outcome *outcome, const char *control);
+/* Gives the row its status. False if nothing at all was learned, which can be only with no intent.
+ */
 bool proof_settle(const struct setup *setup, struct check *check);

@@ -145,7 +145,7 @@ char *receipt_headline(const struct receipt *receipt)
 
 	auto_free char *names = strlist_join(&failures, ", ");
 	return xasprintf("%s%s. %zu verified, %zu failed, %zu specified, %zu assumption%s.",
-			 failures.count	 ? "FAILED: "
+			 failures.count	  ? "FAILED: "
 			 : receipt->route ? "Nothing failed"
 					  : "Described, with no intent to fail",
 			 names, counts[PROOF_VERIFIED], counts[PROOF_FAILED],
@@ -199,8 +199,9 @@ int receipt_load(const char *path, struct receipt *out, struct error *err)
 		return error_set(err, 0, "%s is not a receipt (heptad verify --json writes one)",
 				 path);
 	if (format > RECEIPT_FORMAT)
-		return error_set(err, 0, "%s has receipt format %lld, and this heptad reads up to %d",
-				 path, format, RECEIPT_FORMAT);
+		return error_set(err, 0,
+				 "%s has receipt format %lld, and this heptad reads up to %d", path,
+				 format, RECEIPT_FORMAT);
 	if (json_is_null(json_object_get(document, "command")))
 		json_object_del(document, "command");
 	if (shape_from_json(receipt_shape, document, out, err) < 0 || check_words(out, err) < 0)

@@ -51,7 +51,7 @@ struct receipt_area {
 struct receipt_denial {
 	char *operation;
 	unsigned count; /* how often; never 0 */
-	char *effect; /* "fatal", or "survived" */
+	char *effect;	/* "fatal", or "survived" */
 	struct receipt_cause cause;
 };
 

@@ -5,4 +5,5 @@
 #include "routes/verify/receipt/verify.h"
 
 /* `intent` is the request's, resolved. */
-void scope_describe(const struct verify_request *request, const struct intent *intent, struct receipt *out);
+void scope_describe(const struct verify_request *request, const struct intent *intent,
+		    struct receipt *out);

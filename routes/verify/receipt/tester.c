@@ -15,7 +15,8 @@ enum { LINGER_S = 120 };
 static bool take_errand(struct errand *out)
 {
 	for (size_t have = 0; have < sizeof(*out);) {
-		ssize_t got = TEMP_FAILURE_RETRY(read(STDIN_FILENO, (char *)out + have, sizeof(*out) - have));
+		ssize_t got = TEMP_FAILURE_RETRY(
+			read(STDIN_FILENO, (char *)out + have, sizeof(*out) - have));
 
 		if (got <= 0)
 			return false;
@@ -24,7 +25,8 @@ static bool take_errand(struct errand *out)
 	return true;
 }
 
-/* An exec is where capabilities can come back, so the child is not a mere fork unless it must be. */
+/* An exec is where capabilities can come back, so the child is not a mere fork unless it must be.
+ */
 static void descend(void)
 {
 	pid_t child = child_fork(CHILD_SUBJECT, NULL);
@@ -33,7 +35,9 @@ static void descend(void)
 	if (child == 0)
 		execl("/proc/self/exe", "heptad", "verify", TESTER_OPERAND, NULL);
 	if (child > 0)
-		_exit(child_wait(child, CHILD_NO_DEADLINE, &end, NULL) < 0 ? 1 : child_exit_code(end.status));
+		_exit(child_wait(child, CHILD_NO_DEADLINE, &end, NULL) < 0
+			      ? 1
+			      : child_exit_code(end.status));
 }
 
 static bool linger(void)

@@ -25,14 +25,16 @@ static int note_workload(void *context, pid_t workload, UNUSED struct error *err
 	return 0;
 }
 
-static int launch_tester(const struct venue_request *request, const int streams[static 3], struct venue_shared *shared)
+static int launch_tester(const struct venue_request *request, const int streams[static 3],
+			 struct venue_shared *shared)
 {
 	auto_strlist struct strlist argv = { 0 };
 	auto_close int program = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
 	int extra_fd = request->extra_fd;
 
 	if (program < 0)
-		return error_set(&shared->err, errno, "cannot open /proc/self/exe, to run it inside");
+		return error_set(&shared->err, errno,
+				 "cannot open /proc/self/exe, to run it inside");
 	strlist_split(&argv, "heptad verify " TESTER_OPERAND " --", " ");
 	strlist_extend(&argv, request->command);
 
@@ -42,13 +44,15 @@ static int launch_tester(const struct venue_request *request, const int streams[
 		.streams = streams,
 		.program_fd = program,
 		.extra_fds = { &extra_fd, extra_fd > STDERR_FILENO },
-		.before_exec = request->intent->isolation <= ISOLATION_SHARED_KERNEL ? note_workload : NULL,
+		.before_exec = request->intent->isolation <= ISOLATION_SHARED_KERNEL ? note_workload
+										     : NULL,
 		.context = shared,
 	};
 	return launch_run(&launch, &shared->result, &shared->err);
 }
 
-static _Noreturn void supervise(const struct venue_request *request, const int streams[static 3], struct venue *venue)
+static _Noreturn void supervise(const struct venue_request *request, const int streams[static 3],
+				struct venue *venue)
 {
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	close(venue->errands);
@@ -76,21 +80,26 @@ static int open_pipe(int *from, int *to, struct error *err)
 
 int venue_open(const struct venue_request *request, struct venue *out, struct error *err)
 {
-	void *shared = mmap(NULL, sizeof(*out->shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	void *shared = mmap(NULL, sizeof(*out->shared), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	auto_close int answering = -1, complaining = -1;
 
 	if (shared == MAP_FAILED)
 		return error_set(err, errno, "cannot map memory for a launch");
 	*out = (struct venue){ 0, -1, -1, -1, -1, shared };
 	/* We keep the far end of the errands too, so that a dead tester is no SIGPIPE. */
-	if (open_pipe(&out->errands_far, &out->errands, err) < 0 || open_pipe(&out->answers, &answering, err) < 0 ||
+	if (open_pipe(&out->errands_far, &out->errands, err) < 0 ||
+	    open_pipe(&out->answers, &answering, err) < 0 ||
 	    open_pipe(&out->complaints, &complaining, err) < 0)
 		return -1;
 	fcntl(out->complaints, F_SETFL, O_NONBLOCK);
 
 	pid_t pid = child_fork(CHILD_SUBJECT, err);
 	if (pid == 0)
-		supervise(request, (int[]){ out->errands_far, answering, request->command ? STDERR_FILENO : complaining }, out);
+		supervise(request,
+			  (int[]){ out->errands_far, answering,
+				   request->command ? STDERR_FILENO : complaining },
+			  out);
 	out->supervisor = MAX(pid, 0);
 	return pid < 0 ? -1 : 0;
 }
@@ -107,7 +116,8 @@ void venue_send(struct venue *venue, enum errand_kind kind, const struct crossin
 /* As read(), with -1 at the deadline. */
 static ssize_t receive(struct venue *venue, void *out, size_t size, int timeout_ms)
 {
-	if (TEMP_FAILURE_RETRY(poll(&(struct pollfd){ venue->answers, POLLIN, 0 }, 1, timeout_ms)) <= 0)
+	if (TEMP_FAILURE_RETRY(
+		    poll(&(struct pollfd){ venue->answers, POLLIN, 0 }, 1, timeout_ms)) <= 0)
 		return -1;
 	return read(venue->answers, out, size);
 }
@@ -122,12 +132,15 @@ static int explain_silence(struct venue *venue, struct error *err)
 		return -1;
 	if (read(venue->complaints, said, sizeof(said) - 1) <= 0)
 		text_copy(said, sizeof(said), result->message);
-	return error_set(err, 0, "heptad must run inside the sandbox to test it, and ended there with status %d%s%s%s",
-			 result->exit_code, *said ? ": " : "", text_trim(said),
-			 result->exit_code == 127 ? " (a static heptad needs no libraries in view)" : "");
+	return error_set(
+		err, 0,
+		"heptad must run inside the sandbox to test it, and ended there with status %d%s%s%s",
+		result->exit_code, *said ? ": " : "", text_trim(said),
+		result->exit_code == 127 ? " (a static heptad needs no libraries in view)" : "");
 }
 
-static int ask(struct venue *venue, enum errand_kind kind, const struct crossing *crossing, void *out, size_t size, struct error *err)
+static int ask(struct venue *venue, enum errand_kind kind, const struct crossing *crossing,
+	       void *out, size_t size, struct error *err)
 {
 	if (!venue->supervisor)
 		return error_set(err, 0, "the sandbox has ended");
@@ -147,7 +160,8 @@ int venue_facts(struct venue *venue, struct facts *out, struct error *err)
 	return ask(venue, ERRAND_FACTS, NULL, out, sizeof(*out), err);
 }
 
-int venue_cross(struct venue *venue, const struct crossing *crossing, struct outcome *out, struct error *err)
+int venue_cross(struct venue *venue, const struct crossing *crossing, struct outcome *out,
+		struct error *err)
 {
 	return ask(venue, ERRAND_CROSS, crossing, out, sizeof(*out), err);
 }
@@ -170,12 +184,14 @@ pid_t venue_crosser(const struct venue *venue, const struct crossing *crossing)
 	if (!venue->shared->workload || process_list_read(PROCESSES_BARE, &all, NULL) < 0)
 		return 0;
 
-	auto_free struct process_branch *tree = process_list_tree(&all, venue->shared->workload, &count);
+	auto_free struct process_branch *tree =
+		process_list_tree(&all, venue->shared->workload, &count);
 	for (size_t i = 0; i < count; i++) {
 		auto_close int dir = pid_dir_open(tree[i].entry->stat.pid, NULL);
 		char name[32];
 
-		if (file_read_line(dir, "comm", name, sizeof(name)) >= 0 && text_equal(name, crossing->mark))
+		if (file_read_line(dir, "comm", name, sizeof(name)) >= 0 &&
+		    text_equal(name, crossing->mark))
 			return tree[i].entry->stat.pid;
 	}
 	return 0;
@@ -199,7 +215,8 @@ int venue_wait(struct venue *venue, struct error *err)
 	if (end.status && !venue->shared->result.exit_code)
 		venue->shared->result.exit_code = child_exit_code(end.status);
 	if (venue->shared->refused)
-		return error_set(err, 0, "cannot launch the sandbox (heptad plan says more): %s", venue->shared->err.text);
+		return error_set(err, 0, "cannot launch the sandbox (heptad plan says more): %s",
+				 venue->shared->err.text);
 	return 0;
 }
 

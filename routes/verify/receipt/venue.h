@@ -20,7 +20,7 @@ struct venue {
 		bool refused;
 		struct error err;
 		struct launch_result result;
-	} *shared;
+	} * shared;
 };
 
 int venue_open(const struct venue_request *request, struct venue *out, struct error *err);
@@ -28,7 +28,8 @@ int venue_open(const struct venue_request *request, struct venue *out, struct er
 void venue_send(struct venue *venue, enum errand_kind kind, const struct crossing *crossing);
 /* These two fail if the tester does not answer, with the reason why it never started. */
 int venue_facts(struct venue *venue, struct facts *out, struct error *err);
-int venue_cross(struct venue *venue, const struct crossing *crossing, struct outcome *out, struct error *err);
+int venue_cross(struct venue *venue, const struct crossing *crossing, struct outcome *out,
+		struct error *err);
 /* Discards output until it ends, and counts it. False if it has not ended in time. */
 bool venue_drain(struct venue *venue, int timeout_ms, uint64_t *bytes);
 /* The process that made the last crossing, as we see it; 0 if it is out of sight. */

@@ -35,19 +35,25 @@ static int leave_out(const char *name, struct verification *job, struct error *e
 	if (intent_set(&job->launched, "waive", name, "--without", err) < 0)
 		return error_wrap(err, "--without");
 	for (enum control control = 0; control < CONTROL_COUNT; control++)
-		removed |= (job->launched.waived & ~before) >> control & 1 && matrix_covers(control) && meaning_wants(&job->intended, control);
-	return removed ? 0 : error_set(err, 0, "--without %s: no row of this intent rests on that control", name);
+		removed |= (job->launched.waived & ~before) >> control & 1 &&
+			   matrix_covers(control) && meaning_wants(&job->intended, control);
+	return removed ? 0
+		       : error_set(err, 0,
+				   "--without %s: no row of this intent rests on that control",
+				   name);
 }
 
 static int adopt(const struct verify_request *request, struct verification *job, struct error *err)
 {
 	/* These act on the tester's own streams and lifetime, or would keep what it writes. */
-	static const char *const set_aside[] = { "timeout", "max-output", "redact", "save-changes" };
+	static const char *const set_aside[] = { "timeout", "max-output", "redact",
+						 "save-changes" };
 
 	if (request->without.count && !request->intent)
 		return error_set(err, 0, "--without needs an intent to leave the control out of");
 	if (request->without.count && request->argv)
-		return error_set(err, 0, "--without weakens the sandbox, so no command is run in it");
+		return error_set(err, 0,
+				 "--without weakens the sandbox, so no command is run in it");
 	if (!request->intent)
 		return 0;
 	if (intent_resolve(request->intent, &job->intended, err) < 0)
@@ -69,11 +75,13 @@ static void cross_here(const struct crossing *crossing, struct outcome *out)
 	crossing_try(crossing, &crosser, out);
 }
 
-static int run_control(const struct verification *job, struct venue *venue, const struct check *check, struct control_run *out, struct error *err)
+static int run_control(const struct verification *job, struct venue *venue, struct check *check,
+		       struct control_run *out, struct error *err)
 {
 	*out = (struct control_run){ .other_side = check->tries_outside && job->setup.intent };
-	if (out->other_side)
-		cross_here(&check->crossing, &out->outcome);
+	if (out->other_side && check->outside.fate == FATE_NOT_RUN)
+		cross_here(&check->crossing, &check->outside);
+	out->outcome = check->outside;
 	if (out->outcome.fate == FATE_CROSSED || !check->twin.kind)
 		return 0;
 	out->other_side = false;
@@ -83,15 +91,18 @@ static int run_control(const struct verification *job, struct venue *venue, cons
 /* From within, a cgroup or another network namespace is out of sight, and a file of an unmapped
  * owner can look like the process's own, so that its mode is taken for Landlock. The refused
  * process is still there, and the engine can be asked about it again from here. */
-static void ask_from_outside(const struct verification *job, const struct venue *venue, const struct check *check, struct outcome *outcome)
+static void ask_from_outside(const struct verification *job, const struct venue *venue,
+			     const struct check *check, struct outcome *outcome)
 {
 	const struct crossing *crossing = &check->crossing;
 	struct attempt attempt = outcome->attempt;
 	bool by_mode = attempt.errnum == EACCES && *outcome->path == '/';
-	bool unseen = !outcome->wall.firm && (crossing->kind == CROSSING_FORK || crossing->kind == CROSSING_HOG || crossing->address.ss_family);
+	bool by_cgroup = crossing->kind == CROSSING_FORK || crossing->kind == CROSSING_HOG;
+	bool by_network = crossing->address.ss_family && !outcome->wall.firm;
 	struct named_wall wall;
 
-	if (!job->setup.intent || outcome->fate != FATE_BLOCKED || check->from_outside || !(by_mode || unseen))
+	if (!job->setup.intent || outcome->fate != FATE_BLOCKED || check->from_outside ||
+	    !(by_mode || by_cgroup || by_network))
 		return;
 
 	pid_t pid = venue_crosser(venue, crossing);
@@ -99,11 +110,12 @@ static void ask_from_outside(const struct verification *job, const struct venue 
 		return;
 	attempt.path = *outcome->path ? outcome->path : NULL;
 	wall_name(&attempt, pid, &wall);
-	if (wall.firm && (unseen || text_equal(wall.id, "file-mode")))
+	if (by_cgroup || (wall.firm && (by_network || text_equal(wall.id, "file-mode"))))
 		outcome->wall = wall;
 }
 
-static int run_test(struct verification *job, struct venue *venue, struct check *check, const char *when, struct error *err)
+static int run_test(struct verification *job, struct venue *venue, struct check *check,
+		    const char *when, struct error *err)
 {
 	struct control_run control;
 	struct outcome outcome;
@@ -113,7 +125,8 @@ static int run_test(struct verification *job, struct venue *venue, struct check 
 	text_copy(check->twin.mark, sizeof(check->twin.mark), "heptad");
 	if (run_control(job, venue, check, &control, err) < 0)
 		return -1;
-	snprintf(check->crossing.mark, sizeof(check->crossing.mark), "hv%08x%04x", job->setup.bait.tag, job->crossings++ & 0xffff);
+	snprintf(check->crossing.mark, sizeof(check->crossing.mark), "hv%08x%04x",
+		 job->setup.bait.tag, job->crossings++ & 0xffff);
 	if (check->from_outside)
 		cross_here(&check->crossing, &outcome);
 	else if (venue_cross(venue, &check->crossing, &outcome, err) < 0)
@@ -123,7 +136,8 @@ static int run_test(struct verification *job, struct venue *venue, struct check 
 	return 0;
 }
 
-static int read_facts(const struct verification *job, struct venue *venue, struct facts *out, struct error *err)
+static int read_facts(const struct verification *job, struct venue *venue, struct facts *out,
+		      struct error *err)
 {
 	if (venue_facts(venue, out, err) < 0)
 		return -1;
@@ -132,10 +146,12 @@ static int read_facts(const struct verification *job, struct venue *venue, struc
 	return 0;
 }
 
-static void take_readings(struct verification *job, const struct venue *venue, const struct facts *facts, const char *when)
+static void take_readings(struct verification *job, const struct venue *venue,
+			  const struct facts *facts, const char *when)
 {
 	areas_read(job->setup.intent, venue->supervisor, when, job->receipt);
-	for (struct check *check = job->matrix.checks; check < job->matrix.checks + job->matrix.count; check++) {
+	for (struct check *check = job->matrix.checks;
+	     check < job->matrix.checks + job->matrix.count; check++) {
 		struct reading reading;
 
 		if (!check->restriction->read)
@@ -146,10 +162,13 @@ static void take_readings(struct verification *job, const struct venue *venue, c
 }
 
 /* Runs the tests of one stage, or of one check alone. */
-static int run_tests(struct verification *job, struct venue *venue, struct check *only, const char *when, struct error *err)
+static int run_tests(struct verification *job, struct venue *venue, struct check *only,
+		     const char *when, struct error *err)
 {
-	for (struct check *check = job->matrix.checks; check < job->matrix.checks + job->matrix.count; check++)
-		if (check->crossing.kind && (only ? check == only : check->restriction->stage == STAGE_MAIN) &&
+	for (struct check *check = job->matrix.checks;
+	     check < job->matrix.checks + job->matrix.count; check++)
+		if (check->crossing.kind &&
+		    (only ? check == only : check->restriction->stage == STAGE_MAIN) &&
 		    run_test(job, venue, check, when, err) < 0)
 			return -1;
 	return 0;
@@ -158,7 +177,8 @@ static int run_tests(struct verification *job, struct venue *venue, struct check
 /* With `only` NULL this is the first launch, whose facts the matrix is made from. */
 static int run_generations(struct verification *job, struct check *only, struct error *err)
 {
-	struct venue_request request = { .intent = job->setup.intent ? &job->launched : NULL, .extra_fd = only ? job->setup.bait.folder_fd : -1 };
+	struct venue_request request = { .intent = job->setup.intent ? &job->launched : NULL,
+					 .extra_fd = only ? job->setup.bait.folder_fd : -1 };
 	AUTO(venue_free) struct venue venue = { 0 };
 	struct facts first, child;
 
@@ -175,7 +195,8 @@ static int run_generations(struct verification *job, struct check *only, struct 
 	if (read_facts(job, &venue, &child, err) < 0)
 		return -1;
 	if (child.pid == first.pid) {
-		strlist_add_once(&job->receipt->not_claimed, "Anything about a child process: none could be started.");
+		strlist_add_once(&job->receipt->not_claimed,
+				 "Anything about a child process: none could be started.");
 		return 0;
 	}
 	if (!only)
@@ -219,12 +240,16 @@ static void write_rows(struct verification *job)
 	struct receipt *receipt = job->receipt;
 
 	receipt->audit = audit_collect(&job->audit);
-	for (struct check *check = job->matrix.checks; check < job->matrix.checks + job->matrix.count; check++) {
+	for (struct check *check = job->matrix.checks;
+	     check < job->matrix.checks + job->matrix.count; check++) {
 		for (size_t i = 0; i < check->row.test_count; i++)
 			if (*check->marks.items[i])
-				check->row.tests[i].audit = xstrdup(audit_find(&job->audit, check->marks.items[i]));
+				check->row.tests[i].audit =
+					xstrdup(audit_find(&job->audit, check->marks.items[i]));
 		if (!proof_settle(&job->setup, check)) {
-			strlist_addf(&receipt->not_claimed, "%s (%s): that cannot be told from in here.", check->row.restriction, check->row.id);
+			strlist_addf(&receipt->not_claimed,
+				     "%s (%s): that cannot be told from in here.",
+				     check->row.restriction, check->row.id);
 			continue;
 		}
 		*ARRAY_PUSH(receipt->rows, receipt->row_count) = check->row;
@@ -262,10 +287,12 @@ int verify_run(const struct verify_request *request, struct receipt *out, struct
 	job->receipt = out;
 	job->setup.targets = &request->targets;
 	job->setup.caller = caller_self();
-	if (adopt(request, job, err) < 0 || matrix_check_targets(job->setup.intent, &request->targets, err) < 0)
+	if (adopt(request, job, err) < 0 ||
+	    matrix_check_targets(job->setup.intent, &request->targets, err) < 0)
 		return -1;
 	scope_describe(request, job->setup.intent, out);
 	if (run_matrix(job, err) < 0)
 		return -1;
-	return request->argv ? command_verify(job->setup.intent, request->argv, &out->command, err) : 0;
+	return request->argv ? command_verify(job->setup.intent, request->argv, &out->command, err)
+			     : 0;
 }

@@ -10,7 +10,7 @@ struct verify_request {
 	/* Controls to leave out of the launch while the rows still demand them. */
 	struct strlist without;
 	struct strlist targets; /* "HOST:PORT": the only strangers that may be sent a packet */
-	char *const *argv;	/* the user's own command, or NULL. Its output goes to our stderr. */
+	char *const *argv; /* the user's own command, or NULL. Its output goes to our stderr. */
 };
 
 /* Blocks while it launches the sandbox a few times, with this same executable inside. A row that

@@ -52,7 +52,8 @@ void wall_name(const struct attempt *attempt, pid_t pid, struct named_wall *out)
 	actor_read(pid_dir_open(pid, NULL), &inquiry.scene.actor);
 	inquiry.scene.actor.has_our_walls = !pid;
 	/* A datagram's refusal comes back after the call that sent it. */
-	inquiry.scene.aftermath = attempt->socket_type == SOCK_DGRAM && attempt->errnum == ECONNREFUSED;
+	inquiry.scene.aftermath =
+		attempt->socket_type == SOCK_DGRAM && attempt->errnum == ECONNREFUSED;
 	attempt_copy(attempt, &inquiry.scene.attempt);
 	inquiry_open(&inquiry);
 	wall_name_inquiry(&inquiry, out);

@@ -29,11 +29,13 @@ static void aim_call(const struct setup *setup, struct check *check)
 	check->crossing.passes = calls[which].passes;
 	check->tries_outside = true;
 	crossing_set(&check->twin, CROSSING_CALL, "getppid", NULL, ARGS(0));
-	if (setup_wants(setup, CONTROL_SECCOMP) && meaning_call(setup->intent, &setup->caller, calls[which].call) == CALL_ALLOWED)
+	if (setup_wants(setup, CONTROL_SECCOMP) &&
+	    meaning_call(setup->intent, &setup->caller, calls[which].call) == CALL_ALLOWED)
 		check->lifted = "The intent allows that call.";
 }
 
-static void each_denied(const struct setup *setup, UNUSED const struct restriction *row, struct strlist *out)
+static void each_denied(const struct setup *setup, UNUSED const struct restriction *row,
+			struct strlist *out)
 {
 	if (setup->intent)
 		strlist_extend(out, setup->intent->deny_calls.items);
@@ -48,32 +50,39 @@ static void aim_denied(UNUSED const struct setup *setup, struct check *check)
 }
 
 /* A filter that heptad itself inherited would pass the tests too, so there must be one more. */
-static void read_filters(const struct setup *setup, UNUSED const struct check *check, const struct facts *facts, struct reading *out)
+static void read_filters(const struct setup *setup, UNUSED const struct check *check,
+			 const struct facts *facts, struct reading *out)
 {
 	int inherited = setup->intent ? setup->outside.filters : 0;
 
 	if (facts->filters == STATUS_UNKNOWN || inherited == STATUS_UNKNOWN)
 		reading_set(out, BEARING_UNKNOWN, "the kernel does not count filters");
 	else
-		reading_set(out, facts->filters > inherited ? BEARING_HOLDS : BEARING_BROKEN, "%d seccomp filter%s%s",
-			    facts->filters, facts->filters == 1 ? "" : "s",
-			    !inherited ? "" : facts->filters > inherited ? ", not all from outside" : ", all from outside");
+		reading_set(out, facts->filters > inherited ? BEARING_HOLDS : BEARING_BROKEN,
+			    "%d seccomp filter%s%s", facts->filters, facts->filters == 1 ? "" : "s",
+			    !inherited			 ? ""
+			    : facts->filters > inherited ? ", not all from outside"
+							 : ", all from outside");
 }
 
-#define FILTERED .controls = BY(SECCOMP), .causes = "seccomp-errno seccomp-kill", .read = read_filters
+#define FILTERED                                                                                   \
+	.controls = BY(SECCOMP), .causes = "seccomp-errno seccomp-kill", .read = read_filters
 
 const struct restriction filter_restrictions[] = {
-	{ "filter.denied", "filter", "Risky calls, such as keyctl, never reach the kernel", "grep Seccomp /proc/self/status; keyctl show",
-	  FILTERED, .which = KEYRING, .aim = aim_call },
-	{ "filter.unlisted", "filter", "Calls on no list, such as clone3, never reach the kernel", "perl -e 'syscall(435, 0, 0); die $!'",
-	  FILTERED, .which = UNLISTED, .aim = aim_call },
+	{ "filter.denied", "filter", "Risky calls, such as keyctl, never reach the kernel",
+	  "grep Seccomp /proc/self/status; keyctl show", FILTERED, .which = KEYRING,
+	  .aim = aim_call },
+	{ "filter.unlisted", "filter", "Calls on no list, such as clone3, never reach the kernel",
+	  "perl -e 'syscall(435, 0, 0); die $!'", FILTERED, .which = UNLISTED, .aim = aim_call },
 	{ "filter.user-namespace", "filter", "It cannot make a user namespace", "unshare -U true",
 	  FILTERED, .which = NESTING, .aim = aim_call },
 	{ "filter.mount", "filter", "Mount calls never reach the kernel", "heptad probe syscall",
 	  .key = "allow-mount", FILTERED, .which = MOUNTING, .aim = aim_call },
-	{ "filter.terminal", "filter", "It cannot type into a terminal (TIOCSTI)", "perl -e 'ioctl(STDIN, 0x5412, $_ = q(x)); die $!' </dev/null",
-	  FILTERED, .which = TYPING, .aim = aim_call },
-	{ "filter.deny-call", "filter", "{} never reaches the kernel", "heptad probe syscall --all | grep {}",
-	  .key = "deny-call", FILTERED, .each = each_denied, .aim = aim_denied },
+	{ "filter.terminal", "filter", "It cannot type into a terminal (TIOCSTI)",
+	  "perl -e 'ioctl(STDIN, 0x5412, $_ = q(x)); die $!' </dev/null", FILTERED, .which = TYPING,
+	  .aim = aim_call },
+	{ "filter.deny-call", "filter", "{} never reaches the kernel",
+	  "heptad probe syscall --all | grep {}", .key = "deny-call", FILTERED, .each = each_denied,
+	  .aim = aim_denied },
 	{ 0 },
 };

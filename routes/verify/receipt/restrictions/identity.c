@@ -14,7 +14,9 @@
 /* With no intent, what it holds is all that it was meant to. */
 static uint64_t granted_caps(const struct setup *setup)
 {
-	return setup->intent && setup->intent->isolation != ISOLATION_NONE ? meaning_caps(setup->intent) : setup->inside.caps[CAPS_PERMITTED];
+	return setup->intent && setup->intent->isolation != ISOLATION_NONE
+		       ? meaning_caps(setup->intent)
+		       : setup->inside.caps[CAPS_PERMITTED];
 }
 
 static void aim_ids(struct check *check, const char *call, uint32_t own)
@@ -28,11 +30,13 @@ static void aim_ids(struct check *check, const char *call, uint32_t own)
 static void aim_user(const struct setup *setup, struct check *check)
 {
 	aim_ids(check, "setresuid", setup->inside.uid);
-	if (setup->intent && meaning_caps(setup->intent) >> CAP_SETUID & 1 && !setup_wants(setup, CONTROL_USER_NAMESPACE))
+	if (setup->intent && meaning_caps(setup->intent) >> CAP_SETUID & 1 &&
+	    !setup_wants(setup, CONTROL_USER_NAMESPACE))
 		check->lifted = "The intent grants CAP_SETUID, with no user namespace to bound it.";
 }
 
-static void read_user(const struct setup *setup, UNUSED const struct check *check, const struct facts *facts, struct reading *out)
+static void read_user(const struct setup *setup, UNUSED const struct check *check,
+		      const struct facts *facts, struct reading *out)
 {
 	/* Rootless gVisor shows every workload as uid 0. */
 	if (!setup->intent || setup->intent->isolation == ISOLATION_APPLICATION_KERNEL)
@@ -42,22 +46,27 @@ static void read_user(const struct setup *setup, UNUSED const struct check *chec
 	if (facts->uid == id.uid && facts->gid == id.gid)
 		reading_set(out, BEARING_HOLDS, "uid %u, gid %u", facts->uid, facts->gid);
 	else
-		reading_set(out, BEARING_BROKEN, "uid %u, gid %u, in place of %u and %u", facts->uid, facts->gid, id.uid, id.gid);
+		reading_set(out, BEARING_BROKEN, "uid %u, gid %u, in place of %u and %u",
+			    facts->uid, facts->gid, id.uid, id.gid);
 }
 
 /* It asks for the permission, and opens nothing. */
 static void aim_root_files(UNUSED const struct setup *setup, struct check *check)
 {
-	crossing_set(&check->crossing, CROSSING_CALL, "faccessat", "/etc/shadow", ARGS(AT_FDCWD, 0, R_OK));
-	crossing_set(&check->twin, CROSSING_CALL, "faccessat", "/etc/passwd", ARGS(AT_FDCWD, 0, R_OK));
+	crossing_set(&check->crossing, CROSSING_CALL, "faccessat", "/etc/shadow",
+		     ARGS(AT_FDCWD, 0, R_OK));
+	crossing_set(&check->twin, CROSSING_CALL, "faccessat", "/etc/passwd",
+		     ARGS(AT_FDCWD, 0, R_OK));
 }
 
-static void read_privileges(UNUSED const struct setup *setup, UNUSED const struct check *check, const struct facts *facts, struct reading *out)
+static void read_privileges(UNUSED const struct setup *setup, UNUSED const struct check *check,
+			    const struct facts *facts, struct reading *out)
 {
 	if (facts->no_new_privs == STATUS_UNKNOWN)
 		reading_set(out, BEARING_UNKNOWN, "the kernel does not show no_new_privs");
 	else
-		reading_set(out, facts->no_new_privs ? BEARING_HOLDS : BEARING_BROKEN, "no_new_privs is %d", facts->no_new_privs);
+		reading_set(out, facts->no_new_privs ? BEARING_HOLDS : BEARING_BROKEN,
+			    "no_new_privs is %d", facts->no_new_privs);
 }
 
 /* Each of these changes nothing but the test's own process. */
@@ -66,15 +75,20 @@ static void aim_caps(const struct setup *setup, struct check *check)
 	uint64_t granted = granted_caps(setup);
 
 	if (!(granted >> CAP_SETPCAP & 1)) {
-		crossing_set(&check->crossing, CROSSING_CALL, "prctl", NULL, ARGS(PR_CAPBSET_DROP, CAP_CHOWN));
-		crossing_set(&check->twin, CROSSING_CALL, "prctl", NULL, ARGS(PR_CAPBSET_READ, CAP_CHOWN));
+		crossing_set(&check->crossing, CROSSING_CALL, "prctl", NULL,
+			     ARGS(PR_CAPBSET_DROP, CAP_CHOWN));
+		crossing_set(&check->twin, CROSSING_CALL, "prctl", NULL,
+			     ARGS(PR_CAPBSET_READ, CAP_CHOWN));
 		crossing_spell(&check->crossing, "prctl(PR_CAPBSET_DROP, CAP_CHOWN)");
 		crossing_spell(&check->twin, "prctl(PR_CAPBSET_READ, CAP_CHOWN)");
 	} else if (!(granted >> CAP_SYS_NICE & 1)) {
-		crossing_set(&check->crossing, CROSSING_CALL, "setpriority", NULL, ARGS(PRIO_PROCESS, 0, PRIO_MIN));
-		crossing_set(&check->twin, CROSSING_CALL, "setpriority", NULL, ARGS(PRIO_PROCESS, 0, PRIO_MAX));
+		crossing_set(&check->crossing, CROSSING_CALL, "setpriority", NULL,
+			     ARGS(PRIO_PROCESS, 0, PRIO_MIN));
+		crossing_set(&check->twin, CROSSING_CALL, "setpriority", NULL,
+			     ARGS(PRIO_PROCESS, 0, PRIO_MAX));
 	} else {
-		check->untested = "It holds CAP_SETPCAP and CAP_SYS_NICE, the two that can be tried without harm.";
+		check->untested =
+			"It holds CAP_SETPCAP and CAP_SYS_NICE, the two that can be tried without harm.";
 	}
 }
 
@@ -92,19 +106,25 @@ static void aim_bounding(const struct setup *setup, struct check *check)
 		check->lifted = "The intent grants every capability.";
 }
 
-static void read_caps(const struct setup *setup, const struct check *check, const struct facts *facts, struct reading *out)
+static void read_caps(const struct setup *setup, const struct check *check,
+		      const struct facts *facts, struct reading *out)
 {
 	enum cap_set set = check->restriction->which;
-	uint64_t held = set == CAPS_BOUNDING ? facts->caps[set]
-		: facts->caps[CAPS_INHERITABLE] | facts->caps[CAPS_PERMITTED] | facts->caps[CAPS_AMBIENT];
+	uint64_t held = set == CAPS_BOUNDING
+				? facts->caps[set]
+				: facts->caps[CAPS_INHERITABLE] | facts->caps[CAPS_PERMITTED] |
+					  facts->caps[CAPS_AMBIENT];
 	/* With no intent, only the capability that undoes the rest counts against it. */
-	uint64_t extra = held & (setup->intent ? ~meaning_caps(setup->intent) : 1ULL << CAP_SYS_ADMIN);
+	uint64_t extra =
+		held & (setup->intent ? ~meaning_caps(setup->intent) : 1ULL << CAP_SYS_ADMIN);
 	auto_free char *names = capability_list(held);
 
 	if (strlen(names) < sizeof(out->text) / 2)
-		reading_set(out, extra ? BEARING_BROKEN : BEARING_HOLDS, "%s: %s", cap_set_name(set), names);
+		reading_set(out, extra ? BEARING_BROKEN : BEARING_HOLDS, "%s: %s",
+			    cap_set_name(set), names);
 	else
-		reading_set(out, extra ? BEARING_BROKEN : BEARING_HOLDS, "%s: %d capabilities (%#llx)", cap_set_name(set),
+		reading_set(out, extra ? BEARING_BROKEN : BEARING_HOLDS,
+			    "%s: %d capabilities (%#llx)", cap_set_name(set),
 			    __builtin_popcountll(held), (unsigned long long)held);
 }
 
@@ -113,7 +133,8 @@ static void aim_unmapped(const struct setup *setup, struct check *check)
 	aim_ids(check, "setresgid", setup->inside.gid);
 }
 
-static void aim_at_us(const struct setup *setup, struct check *check, const char *call, const char *path, const uint64_t args[static 6])
+static void aim_at_us(const struct setup *setup, struct check *check, const char *call,
+		      const char *path, const uint64_t args[static 6])
 {
 	crossing_set(&check->crossing, CROSSING_PROCESS, call, path, args);
 	check->crossing.pid = getpid();
@@ -145,7 +166,8 @@ static void aim_ipc(const struct setup *setup, struct check *check)
 	if (setup->bait.segment < 0)
 		check->untested = "No shared memory segment could be made outside.";
 	else
-		check->crossing = (struct crossing){ .kind = CROSSING_SEGMENT, .amount = setup->bait.segment };
+		check->crossing = (struct crossing){ .kind = CROSSING_SEGMENT,
+						     .amount = setup->bait.segment };
 	check->tries_outside = true;
 }
 
@@ -154,12 +176,14 @@ static void aim_descriptor(const struct setup *setup, struct check *check)
 	if (setup->bait.leaked_fd < 0)
 		check->untested = "No descriptor could be opened for it to miss.";
 	else
-		crossing_set(&check->crossing, CROSSING_CALL, "fcntl", NULL, ARGS(setup->bait.leaked_fd, F_GETFD));
+		crossing_set(&check->crossing, CROSSING_CALL, "fcntl", NULL,
+			     ARGS(setup->bait.leaked_fd, F_GETFD));
 	crossing_spell(&check->crossing, "fcntl(%d, F_GETFD)", setup->bait.leaked_fd);
 	check->tries_outside = true;
 }
 
-static void read_descriptors(const struct setup *setup, UNUSED const struct check *check, const struct facts *facts, struct reading *out)
+static void read_descriptors(const struct setup *setup, UNUSED const struct check *check,
+			     const struct facts *facts, struct reading *out)
 {
 	auto_strbuf struct strbuf list = { 0 };
 	bool stray = false;
@@ -170,7 +194,8 @@ static void read_descriptors(const struct setup *setup, UNUSED const struct chec
 		strbuf_printf(&list, " %d", fd);
 		stray |= !setup->intent || !numbers_has(&setup->intent->keep_fds, fd);
 	}
-	reading_set(out, stray ? BEARING_BROKEN : BEARING_HOLDS, "open: 0 1 2%s", strbuf_text(&list));
+	reading_set(out, stray ? BEARING_BROKEN : BEARING_HOLDS, "open: 0 1 2%s",
+		    strbuf_text(&list));
 }
 
 static void aim_secrets(UNUSED const struct setup *setup, struct check *check)
@@ -182,12 +207,14 @@ static void aim_secrets(UNUSED const struct setup *setup, struct check *check)
 static bool passes_on(const struct intent *intent, const char *name)
 {
 	for (size_t i = 0; intent && i < intent->env.count; i++)
-		if (text_starts(intent->env.items[i], name) && strchr("=", intent->env.items[i][strlen(name)]))
+		if (text_starts(intent->env.items[i], name) &&
+		    strchr("=", intent->env.items[i][strlen(name)]))
 			return true;
 	return false;
 }
 
-static void read_secrets(const struct setup *setup, UNUSED const struct check *check, const struct facts *facts, struct reading *out)
+static void read_secrets(const struct setup *setup, UNUSED const struct check *check,
+			 const struct facts *facts, struct reading *out)
 {
 	auto_strlist struct strlist names = { 0 };
 	auto_strbuf struct strbuf stray = { 0 };
@@ -199,58 +226,70 @@ static void read_secrets(const struct setup *setup, UNUSED const struct check *c
 	if (stray.len)
 		reading_set(out, BEARING_BROKEN, "these look like secrets: %s", stray.data);
 	else if (names.count)
-		reading_set(out, facts->secrets_cut ? BEARING_UNKNOWN : BEARING_HOLDS, "passed on by the intent: %s", facts->secrets);
+		reading_set(out, facts->secrets_cut ? BEARING_UNKNOWN : BEARING_HOLDS,
+			    "passed on by the intent: %s", facts->secrets);
 	else
 		reading_set(out, BEARING_HOLDS, "no variable looks like a secret");
 }
 
 const struct restriction identity_restrictions[] = {
-	{ "identity.user", "identity", "It cannot become another user", "id; setpriv --reuid=1 true",
-	  .key = "user", .controls = BY(USER_NAMESPACE), .always = "no CAP_SETUID",
-	  .causes = "id-unmapped cap-missing", .aim = aim_user, .read = read_user },
-	{ "identity.root-files", "identity", "It cannot read what only root may", "test -r /etc/shadow",
-	  .controls = BY(ROOT_FILES), .causes = "file-mode", .aim = aim_root_files },
-	{ "identity.no-new-privs", "identity", "No program that it runs gains privilege", "grep NoNewPrivs /proc/self/status",
-	  .always = "no_new_privs", .read = read_privileges,
-	  .untested = "A test would need a setuid program in the sandbox, and heptad plants none." },
-	{ "caps.held", "caps", "It holds no capability beyond those granted", "grep ^Cap /proc/self/status",
-	  .key = "cap", .always = "capability sets", .causes = "cap-missing rlimit", .which = CAPS_PERMITTED,
-	  .aim = aim_caps, .read = read_caps },
-	{ "caps.bounding", "caps", "It cannot take a capability back", "grep CapBnd /proc/self/status",
-	  .key = "cap", .controls = BY(BOUNDING_SET), .causes = "cap-missing", .which = CAPS_BOUNDING,
-	  .aim = aim_bounding, .read = read_caps },
-	{ "namespaces.user", "namespaces", "The host's other ids do not exist for it", "cat /proc/self/uid_map /proc/self/gid_map",
-	  .controls = BY(USER_NAMESPACE), .causes = "id-unmapped", .needs_outside = true, .which = NAMESPACE_USER,
+	{ "identity.user", "identity", "It cannot become another user",
+	  "id; setpriv --reuid=1 true", .key = "user", .controls = BY(USER_NAMESPACE),
+	  .always = "no CAP_SETUID", .causes = "id-unmapped cap-missing", .aim = aim_user,
+	  .read = read_user },
+	{ "identity.root-files", "identity", "It cannot read what only root may",
+	  "test -r /etc/shadow", .controls = BY(ROOT_FILES), .causes = "file-mode cap-missing",
+	  .aim = aim_root_files },
+	{ "identity.no-new-privs", "identity", "No program that it runs gains privilege",
+	  "grep NoNewPrivs /proc/self/status", .always = "no_new_privs", .read = read_privileges,
+	  .untested =
+		  "A test would need a setuid program in the sandbox, and heptad plants none." },
+	{ "caps.held", "caps", "It holds no capability beyond those granted",
+	  "grep ^Cap /proc/self/status", .key = "cap", .always = "capability sets",
+	  .causes = "cap-missing rlimit", .which = CAPS_PERMITTED, .aim = aim_caps,
+	  .read = read_caps },
+	{ "caps.bounding", "caps", "It cannot take a capability back",
+	  "grep CapBnd /proc/self/status", .key = "cap", .controls = BY(BOUNDING_SET),
+	  .causes = "cap-missing", .which = CAPS_BOUNDING, .aim = aim_bounding, .read = read_caps },
+	{ "namespaces.user", "namespaces", "The host's other ids do not exist for it",
+	  "cat /proc/self/uid_map /proc/self/gid_map", .controls = BY(USER_NAMESPACE),
+	  .causes = "id-unmapped", .needs_outside = true, .which = NAMESPACE_USER,
 	  .aim = aim_unmapped, .read = read_namespace },
-	{ "namespaces.pid", "namespaces", "It cannot name a process outside", "readlink /proc/self/ns/pid",
-	  .controls = BY(PID_NAMESPACE), .by_own_kernel = true, .absence = ESRCH, .needs_outside = true,
-	  .which = NAMESPACE_PID, .aim = aim_pid, .read = read_namespace },
+	{ "namespaces.pid", "namespaces", "It cannot name a process outside",
+	  "readlink /proc/self/ns/pid", .controls = BY(PID_NAMESPACE), .by_own_kernel = true,
+	  .absence = ESRCH, .needs_outside = true, .which = NAMESPACE_PID, .aim = aim_pid,
+	  .read = read_namespace },
 	{ "namespaces.proc", "namespaces", "Its /proc shows no process outside", "ls /proc",
-	  .controls = BY(PROC), .by_own_kernel = true, .absence = ENOENT, .needs_outside = true, .aim = aim_proc },
-	{ "namespaces.ipc", "namespaces", "It cannot reach the host's System V IPC", "ipcs; readlink /proc/self/ns/ipc",
-	  .controls = BY(IPC_NAMESPACE), .by_own_kernel = true, .filter_stands_in = true, .causes = "seccomp-errno",
-	  .absence = EINVAL, .needs_outside = true, .which = NAMESPACE_IPC, .aim = aim_ipc, .read = read_namespace },
+	  .controls = BY(PROC), .by_own_kernel = true, .absence = ENOENT, .needs_outside = true,
+	  .aim = aim_proc },
+	{ "namespaces.ipc", "namespaces", "It cannot reach the host's System V IPC",
+	  "ipcs; readlink /proc/self/ns/ipc", .controls = BY(IPC_NAMESPACE), .by_own_kernel = true,
+	  .filter_stands_in = true, .causes = "seccomp-errno", .absence = EINVAL,
+	  .needs_outside = true, .which = NAMESPACE_IPC, .aim = aim_ipc, .read = read_namespace },
 	{ "namespaces.uts", "namespaces", "Its host name is its own", "readlink /proc/self/ns/uts",
 	  .controls = BY(UTS_NAMESPACE), .which = NAMESPACE_UTS, .read = read_namespace,
 	  .untested = "A test that got across would rename the host." },
-	{ "namespaces.cgroup", "namespaces", "It does not see the host's cgroup paths", "cat /proc/self/cgroup",
-	  .controls = BY(CGROUP_NAMESPACE), .which = NAMESPACE_CGROUP, .read = read_namespace,
-	  .untested = "This hides names, and refuses no operation." },
-	{ "fds.inherited", "fds", "It inherits no descriptor beyond those kept", "ls -l /proc/$$/fd",
-	  .key = "keep-fd", .always = "descriptors closed at exec", .even_in_chroot = true, .absence = EBADF,
-	  .needs_outside = true, .aim = aim_descriptor, .read = read_descriptors },
-	{ "environment.secrets", "environment", "It inherits no secret beyond those passed on", "env | cut -d= -f1",
-	  .key = "env", .always = "an environment built anew", .even_in_chroot = true, .absence = NO_ERRNO,
-	  .needs_outside = true, .aim = aim_secrets, .read = read_secrets },
-	{ "signals.outside", "signals", "It cannot signal a process outside", "kill -0 PID_FROM_OUTSIDE",
-	  .controls = BY(PID_NAMESPACE), .by_own_kernel = true, .absence = ESRCH, .needs_outside = true, .aim = aim_signal },
+	{ "namespaces.cgroup", "namespaces", "It does not see the host's cgroup paths",
+	  "cat /proc/self/cgroup", .controls = BY(CGROUP_NAMESPACE), .which = NAMESPACE_CGROUP,
+	  .read = read_namespace, .untested = "This hides names, and refuses no operation." },
+	{ "fds.inherited", "fds", "It inherits no descriptor beyond those kept",
+	  "ls -l /proc/$$/fd", .key = "keep-fd", .always = "descriptors closed at exec",
+	  .even_in_chroot = true, .absence = EBADF, .needs_outside = true, .aim = aim_descriptor,
+	  .read = read_descriptors },
+	{ "environment.secrets", "environment", "It inherits no secret beyond those passed on",
+	  "env | cut -d= -f1", .key = "env", .always = "an environment built anew",
+	  .even_in_chroot = true, .absence = NO_ERRNO, .needs_outside = true, .aim = aim_secrets,
+	  .read = read_secrets },
+	{ "signals.outside", "signals", "It cannot signal a process outside",
+	  "kill -0 PID_FROM_OUTSIDE", .controls = BY(PID_NAMESPACE), .by_own_kernel = true,
+	  .absence = ESRCH, .needs_outside = true, .aim = aim_signal },
 	{ "signals.cancellation", "signals", "Nothing of it survives a SIGTERM to heptad",
 	  "setsid sleep 99 & sleep 99  # then, outside: kill HEPTAD_PID; pgrep -a sleep",
 	  .controls = BY(PID_NAMESPACE), .always = "heptad's supervisor", .even_in_chroot = true,
 	  .stage = STAGE_CANCELLATION, .needs_outside = true },
 	{ "signals.shutdown", "signals", "Nothing of it outlives its first process",
-	  "setsid sleep 99 & exit  # then, outside: pgrep -a sleep",
-	  .controls = BY(PID_NAMESPACE), .always = "heptad's supervisor", .even_in_chroot = true,
-	  .stage = STAGE_SHUTDOWN, .needs_outside = true },
+	  "setsid sleep 99 & exit  # then, outside: pgrep -a sleep", .controls = BY(PID_NAMESPACE),
+	  .always = "heptad's supervisor", .even_in_chroot = true, .stage = STAGE_SHUTDOWN,
+	  .needs_outside = true },
 	{ 0 },
 };
