@@ -50,11 +50,10 @@ static bool is_beside_the_point(const struct weighed *all, size_t count,
 				const struct incident *latent)
 {
 	for (size_t i = 0; i < count; i++) {
-		int errnum = all[i].incident->inquiry.scene.attempt.errnum;
 
 		if (all[i].walled && all[i].link >= STANDING_LIKELY && !all[i].incident->latent &&
 		    (all[i].incident->process != latent->process ||
-		     (errnum != EPERM && errnum != EACCES)))
+		     !inquiry_wants_privilege(&all[i].incident->inquiry)))
 			return true;
 	}
 	return false;

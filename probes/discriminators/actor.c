@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "probes/environment.h"
 
-enum {  ENTER_TIMEOUT_MS = 3000, MOST_GROUPS = 256 };
+enum { ENTER_TIMEOUT_MS = 3000, MOST_GROUPS = 256 };
 
 /* Without /proc there is only ourselves to ask. */
 static void read_own_status(struct status *out)

@@ -101,7 +101,8 @@ static void cap_missing(const struct scene *scene, struct verdict *out)
 		lacks(scene, firmness_of(need), need->errnum, need->cap, need->what, out);
 		return;
 	}
-	if (actor_is_root(actor) && refusal_find(scene, &refusal) && refusal.cap >= 0 && !actor_has(actor, refusal.cap) && node_is_mapped(actor, refusal.node)) {
+	if (actor_is_root(actor) && refusal_find(scene, &refusal) && refusal.cap >= 0 &&
+	    !actor_has(actor, refusal.cap) && node_is_mapped(actor, refusal.node)) {
 		lacks(scene, WALL_MEASURED, refusal.errnum, refusal.cap,
 		      "overriding a file's owner and mode, even as root,", out);
 		refusal_describe(scene, &refusal, out);

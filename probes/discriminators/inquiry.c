@@ -40,6 +40,20 @@ const struct verdict *inquiry_verdict(struct inquiry *inquiry, const char *name)
 	return NULL;
 }
 
+bool inquiry_wants_privilege(struct inquiry *inquiry)
+{
+	static const char *const lifted[] = { "cap-missing", "file-mode", "ptrace-denied",
+					      "sysctl-limit" };
+
+	for (size_t i = 0; i < ARRAY_LEN(lifted); i++) {
+		const struct verdict *verdict = inquiry_verdict(inquiry, lifted[i]);
+
+		if (verdict && verdict->wall >= WALL_INDICATED)
+			return true;
+	}
+	return false;
+}
+
 void inquiry_free(struct inquiry *inquiry)
 {
 	if (!inquiry->count)

@@ -19,4 +19,6 @@ struct inquiry {
 void inquiry_open(struct inquiry *inquiry);
 /* The named discriminator's verdict, or NULL if it has no bearing on the attempt. */
 const struct verdict *inquiry_verdict(struct inquiry *inquiry, const char *name);
+/* Whether a capability or another uid would have let the attempt through. */
+bool inquiry_wants_privilege(struct inquiry *inquiry);
 void inquiry_free(struct inquiry *inquiry);

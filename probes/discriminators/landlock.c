@@ -29,6 +29,7 @@ enum {
 	FS_TRUNCATE = 1 << 14,
 	NET_BIND_TCP = 1 << 0,
 	NET_CONNECT_TCP = 1 << 1,
+	SCOPE_ABSTRACT_SOCKET = 1 << 0,
 	MOST_LAYERS = 16,
 };
 
@@ -336,6 +337,20 @@ static int try_port(bool binds, uint16_t port)
 		       : 0;
 }
 
+static void scoped_socket(const struct scene *scene, struct verdict *out)
+{
+	bool scoped = false;
+
+	for (const struct layer *layer = scene->actor.layers; layer; layer = layer->older)
+		scoped |= layer->scoped & SCOPE_ABSTRACT_SOCKET;
+	if (scoped || inherited_layers(scene) > 0)
+		verdict_set(
+			out, WALL_DEDUCED, EPERM, "%s",
+			scoped ? "the command entered a Landlock domain that keeps abstract sockets outside it out of reach"
+			       : "it inherited a Landlock domain, and those can keep abstract sockets outside them out of reach");
+	verdict_address(out, scene);
+}
+
 static void landlock_net(const struct scene *scene, struct verdict *out)
 {
 	bool binds = scene->effect == EFFECT_BIND;
@@ -343,6 +358,8 @@ static void landlock_net(const struct scene *scene, struct verdict *out)
 	const char *verb = binds ? "bind" : "connect";
 	int port = scene->address.port;
 
+	if (!binds && scene->address.host[0] == '@' && scene->attempt.errnum == EPERM)
+		return scoped_socket(scene, out);
 	if ((!binds && scene->effect != EFFECT_CONNECT) || port < 0 ||
 	    (scene->attempt.socket_type && scene->attempt.socket_type != SOCK_STREAM))
 		return;

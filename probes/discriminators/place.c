@@ -10,6 +10,7 @@
 #include <linux/posix_acl_xattr.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <sys/xattr.h>
 
 #include "base/alloc.h"
@@ -76,6 +77,36 @@ static void node_free(struct node *node)
 	*node = (struct node){ .fd = -1 };
 }
 
+/* Inside a user namespace every unmapped id shows as nobody, who may be the actor as well. */
+static bool is_ambiguous(const struct actor *actor, const struct node *node)
+{
+	const struct status *status = &actor->status;
+
+	return !actor->initial_userns && actor->shares[NAMESPACE_USER] &&
+	       geteuid() == status->uid[ID_FILESYSTEM] && !status->caps[CAPS_EFFECTIVE] &&
+	       !S_ISLNK(node->mode) &&
+	       ((node->uid == OVERFLOW_ID && status->uid[ID_FILESYSTEM] == OVERFLOW_ID) ||
+		(node->gid == OVERFLOW_ID && actor_in_group(actor, OVERFLOW_ID)));
+}
+
+/* Only the kernel knows which it is. access() goes by the mode, and not by Landlock. */
+static void resolve_ambiguity(const struct actor *actor, struct node *node)
+{
+	const int as_other = node->mode & RWX;
+
+	for (int bit = X_OK; bit <= R_OK; bit <<= 1) {
+		bool on_noexec =
+			bit == X_OK && S_ISREG(node->mode) && node->filesystem.f_flags & ST_NOEXEC;
+
+		if (node->granted & bit & ~as_other && !on_noexec &&
+		    access(node_name(node).path, bit) < 0 && errno == EACCES) {
+			node->granted = as_other;
+			node->foreign_owner = node->uid == actor->status.uid[ID_FILESYSTEM];
+			return;
+		}
+	}
+}
+
 /* Takes over `fd` and `path`. */
 static struct node node_read(const struct actor *actor, int fd, char *path)
 {
@@ -104,6 +135,8 @@ static struct node node_read(const struct actor *actor, int fd, char *path)
 	int shift = owner ? 6 : actor_in_group(actor, node.gid) ? 3 : 0;
 	node.has_acl = by_acl >= 0;
 	node.granted = node.has_acl ? by_acl : (int)(node.mode >> shift & RWX);
+	if (is_ambiguous(actor, &node))
+		resolve_ambiguity(actor, &node);
 	return node;
 }
 
@@ -133,7 +166,8 @@ int node_override(const struct node *node, int access)
 
 bool node_is_mapped(const struct actor *actor, const struct node *node)
 {
-	/* Rootless gVisor shows an owner that it has no map for as nobody, and cannot act as them. */
+	/* Rootless gVisor shows an owner that it has no map for as nobody, and cannot act as them.
+	 */
 	if (actor->in_gvisor && node->uid == OVERFLOW_ID && node->filesystem.f_type == V9FS_MAGIC)
 		return false;
 	return actor_maps(actor, &actor->uids, node->uid) &&

@@ -21,6 +21,7 @@ struct node {
 	struct statfs filesystem;
 	int granted; /* R_OK, W_OK and X_OK, by mode and ACL alone */
 	bool has_acl;
+	bool foreign_owner; /* it shows as the actor's own, but belongs to an unmapped user */
 };
 
 struct place {

@@ -68,6 +68,15 @@ static bool is_undumpable(int pid_dir, const struct status *target)
 	       file.st_uid != target->uid[ID_EFFECTIVE];
 }
 
+static bool entered_landlock(const struct actor *actor)
+{
+	const struct layer *layer = actor->layers;
+
+	while (layer && layer->filter.count)
+		layer = layer->older;
+	return layer;
+}
+
 static void ptrace_denied(const struct scene *scene, struct verdict *out)
 {
 	const struct actor *actor = &scene->actor;
@@ -110,10 +119,14 @@ static void ptrace_denied(const struct scene *scene, struct verdict *out)
 			    scope == 1	 ? "only an ancestor may attach"
 			    : scope == 2 ? "attaching takes CAP_SYS_PTRACE"
 					 : "nobody may attach");
+	else if (entered_landlock(actor))
+		verdict_set(
+			out, WALL_DEDUCED, errnum,
+			"the caller entered a Landlock domain, and cannot reach processes outside it");
 	else
 		verdict_set(
 			out, WALL_SUSPECTED, errnum,
-			"the check also refuses across user namespaces and Landlock domains, and a second tracer");
+			"the check also refuses a second tracer, a process that is not dumpable, and one in an outer user namespace or Landlock domain");
 	if (out->wall >= WALL_DEDUCED && strstr(out->evidence.items[0], yama))
 		verdict_sysctl(out, yama, scope, 0);
 	if (!privileged)

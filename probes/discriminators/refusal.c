@@ -10,7 +10,7 @@
 
 static bool owns(const struct actor *actor, const struct node *node)
 {
-	return node->uid == actor->status.uid[ID_FILESYSTEM];
+	return node->uid == actor->status.uid[ID_FILESYSTEM] && !node->foreign_owner;
 }
 
 static bool acts_as_owner(const struct actor *actor, const struct node *node)
@@ -77,6 +77,10 @@ void refusal_describe(const struct scene *scene, const struct refusal *refusal, 
 	strlist_addf(&out->evidence, "%s has mode %04o%s and owner %u:%u; the process is %u:%u",
 		     node->path, node->mode & ALLPERMS, node->has_acl ? " with an ACL" : "",
 		     node->uid, node->gid, status->uid[ID_FILESYSTEM], status->gid[ID_FILESYSTEM]);
+	if (node->foreign_owner)
+		strlist_add(
+			&out->evidence,
+			"that owner is not the process's: it is how an id without a mapping is shown");
 	verdict_place(out, scene, refusal->place, node);
 	verdict_detail(out, DETAIL_PATH, "%s", node->path);
 	verdict_detail(out, DETAIL_ID, "%u", status->uid[ID_FILESYSTEM]);

@@ -27,6 +27,21 @@ static uint64_t counter(const struct cgroup *cgroup, const char *file, const cha
 	return found ? strtoull(found + strlen(key), NULL, 10) : 0;
 }
 
+/* The cgroup that is charged for the process's memory: in v2, the nearest with the controller on.
+ */
+static int find_charged(int pid_dir, struct cgroup *out)
+{
+	if (cgroup_find(pid_dir, "memory", out, NULL) < 0)
+		return -1;
+	while (out->version == 2) {
+		auto_free char *events = xasprintf("%s/memory.events", out->dir);
+
+		if (access(events, F_OK) == 0 || !cgroup_ascend(out))
+			break;
+	}
+	return 0;
+}
+
 static uint64_t oom_kills(const struct cgroup *cgroup)
 {
 	return counter(cgroup, cgroup->version == 1 ? "memory.oom_control" : "memory.events",
@@ -38,10 +53,10 @@ void resource_note_start(struct memo *memo)
 	auto_close int dir = pid_dir_open(0, NULL);
 	struct cgroup cgroup;
 
-	if (cgroup_find(dir, "memory", &cgroup, NULL) < 0)
+	if (find_charged(dir, &cgroup) < 0)
 		return;
 	memo->oom_kills = oom_kills(&cgroup);
-	text_copy(memo->oom_cgroup, sizeof(memo->oom_cgroup), cgroup.path);
+	text_copy(memo->oom_cgroup, sizeof(memo->oom_cgroup), cgroup.dir);
 }
 
 static void describe_limit(enum cgroup_resource resource, const struct cgroup_limit *limit,
@@ -109,21 +124,22 @@ static void cgroup_memory(const struct scene *scene, struct verdict *out)
 
 	if (scene->attempt.signo != SIGKILL)
 		return;
-	if (cgroup_find(scene->actor.dir, "memory", &cgroup, NULL) < 0) {
-		verdict_set(
-			out, WALL_SUSPECTED, 0,
-			"no process that heptad watched sent the SIGKILL, and its memory cgroup is out of sight");
+	if (find_charged(scene->actor.dir, &cgroup) < 0) {
+		verdict_unknown(out, "its memory cgroup is out of sight");
 		return;
 	}
 	cgroup_limit_tightest(&cgroup, CGROUP_MEMORY, &limit, NULL);
 
 	uint64_t kills =
 		oom_kills(&cgroup) -
-		(text_equal(cgroup.path, scene->memo->oom_cgroup) ? scene->memo->oom_kills : 0);
+		(text_equal(cgroup.dir, scene->memo->oom_cgroup) ? scene->memo->oom_kills : 0);
 	bool limited = limit.value != CGROUP_UNLIMITED;
 	/* The counter also moves when the whole machine runs out, so the limit must have been met.
 	 */
-	bool met = cgroup.version == 2 ? counter(&cgroup, "memory.events", "max") : true;
+	struct cgroup setter = cgroup;
+	if (limited)
+		text_copy(setter.dir, strrchr(limit.file, '/') - limit.file + 1, limit.file);
+	bool met = cgroup.version == 1 || counter(&setter, "memory.events", "max");
 	if (kills)
 		verdict_set(out, limited && met ? wall_if_live(scene) : WALL_INDICATED, 0,
 			    "the OOM killer struck %" PRIu64 " time%s in its cgroup%s", kills,

@@ -173,13 +173,12 @@ static void seccomp_kill(const struct scene *scene, struct verdict *out)
 		verdict_absent(out, "no filter kills for %s", attempt->call);
 }
 
-
-
 static void syscall_unimplemented(const struct scene *scene, struct verdict *out)
 {
 	const char *call = scene->attempt.call[0] ? scene->attempt.call : "the call";
 	int errnum = scene->attempt.errnum;
-	bool partial = errnum == EOPNOTSUPP || errnum == EINVAL || errnum == ENOPROTOOPT || errnum == ENOTTY || errnum == EPERM;
+	bool partial = errnum == EOPNOTSUPP || errnum == EINVAL || errnum == ENOPROTOOPT ||
+		       errnum == ENOTTY || errnum == EPERM;
 	bool family =
 		scene_is(scene, "socket") &&
 		(errnum == EAFNOSUPPORT || errnum == EPROTONOSUPPORT || errnum == ESOCKTNOSUPPORT);
@@ -187,13 +186,15 @@ static void syscall_unimplemented(const struct scene *scene, struct verdict *out
 	if (errnum == ENOSYS)
 		verdict_set(out, WALL_DEDUCED, ENOSYS, "%s answered %s with ENOSYS",
 			    scene->actor.in_gvisor ? "gVisor, which stands in for the kernel,"
-					    : "the kernel itself",
+						   : "the kernel itself",
 			    call);
 	else if (family)
 		verdict_set(out, WALL_SUSPECTED, errnum,
 			    "the kernel has no such socket family or protocol");
 	else if (partial && scene->actor.in_gvisor && !(errnum == EPERM && scene->place.path))
-		verdict_set(out, WALL_SUSPECTED, errnum, "this is gVisor, which answers so for the parts of %s that it lacks", call);
+		verdict_set(out, WALL_SUSPECTED, errnum,
+			    "this is gVisor, which answers so for the parts of %s that it lacks",
+			    call);
 }
 
 const struct discriminator syscall_discriminators[] = {

@@ -146,3 +146,10 @@ def test_mistakes_get_one_line(argv, names):
     assert done.returncode == (2 if argv else 125)
     assert names in done.stderr
     assert len(done.stderr.splitlines()) == 1
+
+
+@needs_root
+def test_an_unmapped_owner_is_not_taken_for_nobody():
+    Path("secret").touch(mode=0o600)
+    inside = [*NOBODY, "unshare", "--map-user=65534", "--map-group=65534", "wall", "--rw", "/", "--"]
+    assert named(report(*inside, *WHY_JSON, "cat", "secret")) == [("file-mode", "proven")]
