@@ -50,6 +50,10 @@ struct command {
 	int (*run)(const struct arguments *args, struct error *err);
 };
 
+extern const struct command probe_command, why_command, guide_command, plan_command, run_command,
+	inspect_command, verify_command, trace_command, diff_command, watch_command, vm_command,
+	learn_command, lab_command;
+
 /* In the order of --help; NULL ends it. */
 extern const struct command *const commands[];
 /* `heptad` with no command. */

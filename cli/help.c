@@ -19,10 +19,8 @@ static void print_lines(const char *heading, const char *prefix, const char *tex
 static void print_commands(void)
 {
 	print_line(stdout, INK_BOLD, "Commands:");
-	for (size_t i = 0; i < 13; i++)
-		if (commands[i])
-			print_line(stdout, INK_PLAIN, "  %-9s%s", commands[i]->name,
-				   commands[i]->summary);
+	for (size_t i = 0; commands[i]; i++)
+		print_line(stdout, INK_PLAIN, "  %-9s%s", commands[i]->name, commands[i]->summary);
 	print_blank(stdout);
 }
 
@@ -68,9 +66,8 @@ json_t *help_to_json(const struct command *command)
 {
 	json_t *document = describe(command, json_document("help")), *all = json_array();
 
-	for (size_t i = 0; command == &default_command && i < 13; i++)
-		if (commands[i])
-			json_array_append_new(all, describe(commands[i], json_object()));
+	for (size_t i = 0; command == &default_command && commands[i]; i++)
+		json_array_append_new(all, describe(commands[i], json_object()));
 	json_put(document, "commands", all);
 	return document;
 }

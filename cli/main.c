@@ -7,14 +7,6 @@
 #include "cli/help.h"
 #include "cli/print.h"
 
-extern const struct command probe_command __attribute__((weak)), why_command __attribute__((weak)),
-	guide_command __attribute__((weak)), plan_command __attribute__((weak)),
-	run_command __attribute__((weak)), inspect_command __attribute__((weak)),
-	verify_command __attribute__((weak)), trace_command __attribute__((weak)),
-	diff_command __attribute__((weak)), watch_command __attribute__((weak)),
-	vm_command __attribute__((weak)), learn_command __attribute__((weak)),
-	lab_command __attribute__((weak));
-
 const struct command *const commands[] = {
 	&probe_command,	  &why_command,	   &guide_command, &plan_command, &run_command,
 	&inspect_command, &verify_command, &trace_command, &diff_command, &watch_command,
@@ -25,9 +17,7 @@ static const struct command *find_command(const char *name, struct error *err)
 {
 	struct suggestion near = { .word = name };
 
-	for (size_t i = 0; i < 13; i++) {
-		if (!commands[i])
-			continue;
+	for (size_t i = 0; commands[i]; i++) {
 		if (text_equal(commands[i]->name, name))
 			return commands[i];
 		suggestion_offer(&near, commands[i]->name);
