@@ -36,6 +36,12 @@ int arch_call_number(uint32_t arch, const char *name)
 	return number < 0 ? -1 : number;
 }
 
+bool arch_call_exists(const char *name)
+{
+	return arch_call_number(AUDIT_ARCH_X86_64, name) >= 0 ||
+	       arch_call_number(AUDIT_ARCH_AARCH64, name) >= 0;
+}
+
 bool arch_call_name(uint32_t arch, uint64_t number, char out[static 32])
 {
 	auto_free char *known = number < ARCH_CALL_LIMIT

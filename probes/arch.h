@@ -30,6 +30,8 @@ enum { ARCH_CALL_LIMIT = 512 };
 
 /* The call's number, or -1 if that architecture has no such call. */
 int arch_call_number(uint32_t arch, const char *name);
+/* Whether any architecture has a call of that name: text may come from another machine. */
+bool arch_call_exists(const char *name);
 /* Writes the call's name, or "syscall_N" and returns false if it has none. */
 bool arch_call_name(uint32_t arch, uint64_t number, char out[static 32]);
 

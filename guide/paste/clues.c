@@ -171,8 +171,7 @@ bool clues_may_be_file(const char *word)
 	       !text_among(lower, others) && !text_ends(word, "Error") &&
 	       !text_ends(word, "Exception") &&
 	       !(isupper((unsigned char)*word) && errno_from_name(word)) &&
-	       (word[strspn(word, CAPITALS "_")] || !strchr(word, '_')) &&
-	       arch_call_number(ARCH_NATIVE, word) < 0;
+	       (word[strspn(word, CAPITALS "_")] || !strchr(word, '_')) && !arch_call_exists(word);
 }
 
 static bool looks_like_path(const char *word)

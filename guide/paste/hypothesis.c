@@ -264,8 +264,7 @@ static bool find_call(const char *lower, char out[static 32])
 			text_copy(word, len + 1, at);
 			if ((*after == ':' || *after == '(' || text_starts(after, " failed") ||
 			     strchr(word, '_')) &&
-			    arch_call_number(ARCH_NATIVE, word) >= 0 &&
-			    !text_among(word, mostly_english)) {
+			    arch_call_exists(word) && !text_among(word, mostly_english)) {
 				text_copy(out, sizeof(word), word);
 				found = true;
 			}
