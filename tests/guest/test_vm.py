@@ -117,6 +117,13 @@ def test_guest_root_gains_nothing_by_remounting(who, scratch, guest_home, monkey
     assert (scratch / "one").read_text() == "t\n"
 
 
+def test_the_whole_root_can_be_granted(scratch):
+    (scratch / "file").write_text("seen\n")
+    done = run(*VM, "--ro", "/", "--", "sh", "-c", "exec 2>&1; cat file /proc/1/comm /etc/shadow; touch x")
+    assert [line.split(": ")[-1] for line in done.stdout.splitlines()] == [
+        "seen", "heptad", "Permission denied", "Read-only file system"], done.stderr
+
+
 def test_another_root_and_an_overlay(scratch):
     for folder in ("root/bin", "tree"):
         (scratch / folder).mkdir(parents=True)

@@ -8,7 +8,7 @@
 #include "base/strlist.h"
 #include "base/text.h"
 
-enum { LINES_SHOWN = 4, LINE_WIDTH = 120 };
+enum { LINES_SHOWN = 4, TEXT_SHOWN = 480 };
 
 /* The first that appears wins, so causes come before what they lead to. */
 static const struct {
@@ -68,8 +68,12 @@ char *console_explain(const struct strbuf *log)
 	size_t end = 0;
 	while (end < lines.count && !text_starts(lines.items[end++], "Kernel panic"))
 		continue;
+	size_t first = end - 1, len = strlen(lines.items[first]);
+	while (first && end - first < LINES_SHOWN &&
+	       (len += strlen(lines.items[first - 1])) <= TEXT_SHOWN)
+		first--;
 	strbuf_puts(&out, "the console ends:");
-	for (size_t i = end > LINES_SHOWN ? end - LINES_SHOWN : 0; i < end; i++)
-		strbuf_printf(&out, " \"%.*s\"", LINE_WIDTH, lines.items[i]);
+	for (size_t i = first; i < end; i++)
+		strbuf_printf(&out, " \"%.*s\"", TEXT_SHOWN, lines.items[i]);
 	return strbuf_take(&out);
 }

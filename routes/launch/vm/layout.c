@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "probes/state/mounts.h"
 #include "probes/state/status.h"
-#include "routes/intent/meaning.h"
+#include "routes/launch/record.h"
 
 struct planner {
 	const struct intent *intent;
@@ -77,14 +77,26 @@ static bool is_system(const char *path)
 	return false;
 }
 
-static void place_host_folder(struct layout *layout, const char *path, bool writable)
+/* QEMU will not start with a share that it cannot open, and it may run as somebody else. */
+static bool can_share(const struct intent *intent, const char *folder)
+{
+	struct caller caller = caller_self();
+	struct stat file;
+
+	if (stat(folder, &file) < 0 || !S_ISDIR(file.st_mode))
+		return false;
+	return meaning_identity(intent, &caller).host_uid == caller.uid ? access(folder, R_OK) == 0
+									: file.st_mode & S_IROTH;
+}
+
+static void place_host_folder(const struct planner *planner, const char *path, bool writable)
 {
 	auto_free char *link = file_read_link(AT_FDCWD, path);
-	auto_close int readable = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct layout *layout = planner->layout;
 
 	if (link)
 		layout_place(layout, PLACE_LINK, 0, link, path);
-	else if (readable >= 0)
+	else if (can_share(planner->intent, path))
 		layout_place(layout, PLACE_SHARE, layout_share(layout, path, writable), "", path);
 }
 
@@ -95,8 +107,9 @@ static int is_entry(const struct dirent *entry)
 
 /* A root is taken entry by entry, which leaves room beside them for the guest's own mounts. The
  * host's is never exported whole: that would include QEMU's /proc/self/mem. */
-static void place_root(struct layout *layout, const char *root, bool writable)
+static void place_root(const struct planner *planner, const char *root, bool writable)
 {
+	struct layout *layout = planner->layout;
 	struct dirent **entries = NULL;
 
 	for (int i = scandir(root, &entries, is_entry, NULL); i-- > 0;) {
@@ -108,7 +121,7 @@ static void place_root(struct layout *layout, const char *root, bool writable)
 		if (is_the_guests_own(target) || text_equal(target, "/tmp"))
 			continue;
 		if (text_equal(root, "/"))
-			place_host_folder(layout, target, writable);
+			place_host_folder(planner, target, writable);
 		else if (link)
 			layout_place(layout, PLACE_LINK, 0, link, target);
 		else
@@ -158,7 +171,7 @@ static void place_grant(const struct planner *planner, const struct grant *grant
 	else if (grant->kind == GRANT_TMP)
 		layout_place(layout, PLACE_TMP, 0, "", grant->path);
 	else if (text_equal(grant->path, "/"))
-		place_root(layout, "/", writable);
+		place_root(planner, "/", writable);
 	else if (around && around->writable == writable && !planner->intent->root)
 		return;
 	else if (stat(grant->path, &file) == 0 && S_ISDIR(file.st_mode))
@@ -210,9 +223,9 @@ void layout_make(const struct intent *intent, bool jailed, struct layout *out,
 
 	*out = (struct layout){ 0 };
 	if (intent->root)
-		place_root(out, intent->root, false);
+		place_root(&planner, intent->root, false);
 	for (const char *const *folder = meaning_system_folders; *folder && !intent->root; folder++)
-		place_host_folder(out, *folder, false);
+		place_host_folder(&planner, *folder, false);
 	for (const char *const *folder = meaning_private_folders; *folder; folder++)
 		layout_place(out, PLACE_PRIVATE, 0, "", *folder);
 
