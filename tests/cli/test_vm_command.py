@@ -71,7 +71,8 @@ def test_plan_names_each_missing_part_and_how_to_get_it():
 
 @x86
 @pytest.mark.parametrize("flags, words", [("--kernel /etc/passwd", "not an x86 kernel"),
-                                          ("--keep-fd 3", "--keep-fd"), ("--device /dev/null", "own devices")])
+                                          ("--net host --tcp-bind 80", "nothing outside can connect"),
+                                          ("--device /dev/null", "own devices")])
 def test_run_refuses(flags, words):
     done = run("heptad", "run", "--isolation", "guest-kernel", *flags.split(), "--", "echo", "ran")
     assert (done.returncode, done.stdout) == (125, "") and words in " ".join(done.stderr.split())

@@ -93,8 +93,9 @@ def test_limit_fires(flag, value, script):
 
 def test_the_default_is_no_privilege_and_few_files(scratch):
     done = run(*VM, "--deny-call", "uname", "--", "sh", "-c",
-               f"grep -E 'Cap(Eff|Bnd)|NoNew' /proc/self/status; ls /proc/self/fd /sys/class/net; echo $SECRET"
-               f"; cat /etc/shadow; ls {scratch}; uname; touch /usr/x", env={**os.environ, "SECRET": "leak"})
+               "grep -E 'Cap(Eff|Bnd)|NoNew' /proc/self/status; ls /proc/self/fd /sys/class/net; "
+               f"echo $SECRET; cat /etc/shadow; ls {scratch}; uname; touch /usr/x",
+               env={**os.environ, "SECRET": "leak"})
     assert done.stdout.split() == ["CapEff:", "0" * 16, "CapBnd:", "0" * 16, "NoNewPrivs:", "1",
                                    "/proc/self/fd:", "0", "1", "2", "3", "/sys/class/net:", "lo"]
     assert [line.split(": ")[-1] for line in done.stderr.splitlines()] == [
@@ -131,7 +132,8 @@ def test_another_root_and_an_overlay(scratch):
     done = run(*VM, "--root", "root", "--overlay", "tree", "--save-changes", "changes", "--", "busybox", "sh",
                "-c", f"echo new >{scratch}/tree/file; busybox ls /")
     assert done.stdout.split() == ["bin", "dev", "home", "proc", "sys", "tmp", "var"], done.stderr
-    assert not os.listdir("tree") and [file.read_text() for file in Path("changes").rglob("file")] == ["new\n"]
+    assert not os.listdir("tree")
+    assert [file.read_text() for file in Path("changes").rglob("file")] == ["new\n"]
 
 
 def test_the_hosts_loopback_is_reached_only_with_net_host():
@@ -217,7 +219,8 @@ def test_a_file_size_limit_is_named_or_only_costs_the_snapshot(scratch, guest_ho
 def test_snapshots_are_shared_rebuilt_and_removed(scratch, guest_home, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(scratch.parent / "cache"))
     launch = [*VM, "--kernel", image(guest_home), "--", "true"]
-    assert [first.wait() for first in [subprocess.Popen(launch, stdin=subprocess.PIPE) for _ in "ab"]] == [0, 0]
+    rivals = [subprocess.Popen(launch, stdin=subprocess.PIPE) for _ in range(2)]
+    assert [rival.wait(300) for rival in rivals] == [0, 0]
     snapshot, = snapshots()
     inode = snapshot.stat().st_ino
     assert run(*launch).returncode == 0 and snapshot.stat().st_ino == inode

@@ -24,8 +24,8 @@ def runsc():
 def test_the_workload_gets_the_grants_and_no_more(who, scratch):
     run(*as_user(who), "sh", "-c", "mkdir -m 700 ro rw; echo seen >ro/file; echo unseen >other")
     done = run(*as_user(who), *GVISOR, "--ro", "ro", "--rw", "rw", "--env", "A=b", "--", "sh", "-c",
-               f"""dmesg | grep -c 'Starting gVisor'; grep CapBnd /proc/self/status; echo $A $SECRET; cd {scratch}
-                   cat ro/file other /etc/shadow; touch ro/x rw/x ~/x /tmp/x; exit 3""",
+               f"""dmesg | grep -c 'Starting gVisor'; grep CapBnd /proc/self/status; echo $A $SECRET
+                   cd {scratch}; cat ro/file other /etc/shadow; touch ro/x rw/x ~/x /tmp/x; exit 3""",
                env={**os.environ, "SECRET": "leak"})
     assert (done.returncode, done.stdout.split()) == (3, ["1", "CapBnd:", "0" * 16, "b", "seen"]), done.stderr
     assert [line.split(": ")[-1] for line in done.stderr.splitlines()] == [
@@ -85,7 +85,8 @@ def test_what_runsc_cannot_honour_is_refused(flags):
 
 
 def test_probe_tells_the_truth_inside(tools):
-    rows = {row["id"]: row for row in report(*GVISOR, "--ro", tools, "--", "heptad", "probe", "--json")["probes"]}
+    probes = report(*GVISOR, "--ro", tools, "--", "heptad", "probe", "--json")["probes"]
+    rows = {row["id"]: row for row in probes}
     assert rows["path.landlock.abi"]["result"] == "absent"
     assert not [name for name, row in rows.items() if row["plane"] == "syscall" and row["result"] == "denied"]
 
