@@ -92,8 +92,9 @@ def test_probe_tells_the_truth_inside(tools):
 
 
 @pytest.mark.parametrize("command, cause", [("ionice -c 3 true", "syscall-unimplemented"),
-                                            ("touch /usr/x", "mount-readonly"),
-                                            ("mount -t tmpfs tmpfs /tmp", "cap-missing")])
+                                            ("touch x", "mount-readonly"),
+                                            ("chroot / true", "cap-missing")])
 def test_why_tells_the_truth_inside(tools, command, cause):
-    found = report(*GVISOR, "--ro", tools, "--", "heptad", "why", "--json", "--", *command.split())["causes"]
+    why = [*GVISOR, "--ro", tools, "--ro", ".", "--", "heptad", "why", "--json", "--"]
+    found = report(*why, *command.split())["causes"]
     assert found[0]["id"] == cause and all(one["certainty"] != "proven" for one in found[1:])
