@@ -44,7 +44,7 @@ static int show_overview(const struct lab *lab, bool json, struct error *err)
 	print_line(stdout, report.recording ? INK_UNKNOWN : INK_PLAIN, "%s", view);
 	print_field(stdout, INK_PLAIN, 0, "", "%s", lab->setup);
 	print_blank(stdout);
-	passage_add(&passage, INK_BOLD, NULL, "%s", report.call);
+	passage_add(&passage, INK_BOLD, NULL, "%s", story_call(&report).text);
 	overview_draw(&overview, &passage);
 	teaching_print(&passage);
 	for (enum plane plane = 0; plane < PLANE_COUNT; plane++)

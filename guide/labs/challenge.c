@@ -119,7 +119,7 @@ void challenge_tell_symptom(const struct challenge *challenge, struct passage *o
 {
 	const struct lab_report *report = &challenge->report;
 
-	passage_add(out, INK_REFUSED, "Failed", "%s (%s)", report->call,
+	passage_add(out, INK_REFUSED, "Failed", "%s (%s)", story_call(report).text,
 		    story_meaning(report->lab->outcome));
 }
 

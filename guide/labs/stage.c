@@ -127,14 +127,11 @@ int stage_ruleset(struct stage *stage, int abi, struct stage_domain handled)
 	long have = STEP(
 		stage, "asking for Landlock",
 		syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION));
+	char what[sizeof(stage->step)];
 
-	if (have < abi) {
-		snprintf(stage->step, sizeof(stage->step),
-			 "using Landlock ABI %d (this kernel has %ld)", abi, have);
-		errno = EOPNOTSUPP;
-		stage_end(stage, -1);
-	}
-	return (int)STEP(stage, "creating a Landlock ruleset",
+	snprintf(what, sizeof(what), "creating a ruleset of Landlock ABI %d (this kernel has %ld)",
+		 abi, have);
+	return (int)STEP(stage, what,
 			 syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0));
 }
 

@@ -53,7 +53,7 @@ struct stage_domain {
 	uint64_t files, ports, scopes;
 };
 
-/* Makes a ruleset, on a kernel with at least that Landlock ABI. */
+/* Makes a ruleset. `abi` is the Landlock version that it needs, for the message if that fails. */
 int stage_ruleset(struct stage *stage, int abi, struct stage_domain handled);
 void stage_restrict(struct stage *stage, int ruleset);
 

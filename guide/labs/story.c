@@ -3,6 +3,7 @@
 #include "guide/labs/story.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -17,6 +18,16 @@ const char *story_meaning(const char *outcome)
 		return "No error";
 	return text_starts(outcome, "SIG") ? strsignal(signal_from_name(outcome))
 					   : strerror(errno_from_name(outcome));
+}
+
+struct story_call story_call(const struct lab_report *report)
+{
+	const struct lab *lab = report->lab;
+	struct story_call call;
+
+	snprintf(call.text, sizeof(call.text), "%s %s %s", lab->operation,
+		 text_starts(lab->outcome, "SIG") ? "killed by" : "=", lab->outcome);
+	return call;
 }
 
 char *story_view(const struct lab_report *report)
@@ -46,8 +57,8 @@ void story_result(const struct lab_report *report, const char *predicted, struct
 {
 	const char *outcome = report->lab->outcome;
 
-	passage_add(out, INK_REFUSED, "Result", "%s", report->call);
-	passage_add(out, INK_PLAIN, "", "A program would say: %s", story_meaning(outcome));
+	passage_add(out, INK_REFUSED, "Result", "%s", story_call(report).text);
+	passage_add(out, INK_PLAIN, "", "The usual message: %s", story_meaning(outcome));
 	if (text_equal(predicted, outcome))
 		passage_add(out, INK_GOOD, "Right", "You predicted %s.", predicted);
 	else if (text_equal(predicted, LAB_WORKS))

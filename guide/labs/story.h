@@ -10,6 +10,12 @@
 
 /* "Permission denied" for EACCES, and the like for a signal and for LAB_WORKS. */
 const char *story_meaning(const char *outcome) NEVER_NULL;
+struct story_call {
+	char text[160];
+};
+
+/* The call as its source reads, with its result. The tracer's own text has numbers for names. */
+struct story_call story_call(const struct lab_report *report);
 /* Whose run it was; a recording says so first. */
 char *story_view(const struct lab_report *report) NEVER_NULL;
 /* The lab's report, or its recording if it cannot run here. Only a missing recording fails. */

@@ -41,8 +41,9 @@ static void describe_step(struct session *session, const struct lab_report *repo
 		story_setup(report->lab, &passage);
 	} else {
 		story_result(report, NULL, &passage);
-		story_diagnosis(report, &passage);
 	}
+	if (session->step == STEP_DIAGNOSE)
+		story_diagnosis(report, &passage);
 	learn_show(&passage, text);
 	prose_gap(text);
 	if (session->step == STEP_PREDICT) {
@@ -85,7 +86,7 @@ static void describe(void *state, struct page *out)
 		page_headline(out, INK_BOLD, "%s: %s", rehearsal->lab->name, rehearsal->lab->title);
 		prose_gap(&out->lead);
 		prose_add(&out->lead, INK_PLAIN,
-			  "Enter goes through a recording of it, made on another machine.");
+			  "Enter goes through a recording of it, made elsewhere.");
 		page_offer(out, REQUEST_ENTER, "Recording");
 		page_offer(out, REQUEST_REFRESH, "Try again");
 	}

@@ -57,7 +57,7 @@ static void describe_example(const struct learn *learn, struct page *out)
 	strbuf_puts(&out->command, "heptad learn");
 	if (!report)
 		return;
-	strbuf_puts(&out->detail.title, report->call);
+	strbuf_puts(&out->detail.title, story_call(report).text);
 	story_checks(report, &drawing);
 	learn_show(&drawing, &out->detail.text);
 }

@@ -84,7 +84,7 @@ static void describe(void *state, struct page *out)
 	const struct lab_report *report = rehearsal_describe(&tour->rehearsal, out);
 	if (report) {
 		prose_add(&out->lead, INK_PLAIN, "%s", lab->setup);
-		prose_add(&out->lead, INK_BOLD, "%s", report->call);
+		prose_add(&out->lead, INK_BOLD, "%s", story_call(report).text);
 		describe_checks(tour, &report->diagnosis, out);
 	}
 }

@@ -159,7 +159,7 @@ const struct lab network_labs[] = {
 		.title = "Connect to your own server",
 		.setup =
 			"The child listens on a high port on loopback. Then it enters a Landlock domain that allows TCP connections to port 443 only.",
-		.operation = "connect(127.0.0.1, its own port)",
+		.operation = "connect(127.0.0.1 port PORT)",
 		.outcome = "EACCES",
 		.decoys = "ECONNREFUSED EPERM ETIMEDOUT",
 		.cause = "landlock-net",

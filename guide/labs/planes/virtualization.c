@@ -81,7 +81,7 @@ const struct lab virtualization_labs[] = {
 		.title = "Attach a second debugger",
 		.setup =
 			"The child starts a debugger, which starts a program and traces it. All three have the same uid. Then the child attaches too.",
-		.operation = "ptrace(PTRACE_SEIZE, the program)",
+		.operation = "ptrace(PTRACE_SEIZE, PROGRAM)",
 		.outcome = "EPERM",
 		.decoys = "EBUSY ESRCH",
 		.cause = "ptrace-denied",
@@ -95,7 +95,7 @@ const struct lab virtualization_labs[] = {
 		.title = "Trace your own child",
 		.setup =
 			"The child starts a program with the same uid, which calls prctl(PR_SET_DUMPABLE, 0), as ssh-agent does.",
-		.operation = "ptrace(PTRACE_SEIZE, the program)",
+		.operation = "ptrace(PTRACE_SEIZE, PROGRAM)",
 		.outcome = "EPERM",
 		.decoys = "EACCES ESRCH",
 		.cause = "ptrace-denied",
@@ -109,7 +109,7 @@ const struct lab virtualization_labs[] = {
 		.title = "Trace from inside a Landlock domain",
 		.setup =
 			"The child starts a program. Then it enters a Landlock domain that only forbids making block devices.",
-		.operation = "ptrace(PTRACE_SEIZE, the program)",
+		.operation = "ptrace(PTRACE_SEIZE, PROGRAM)",
 		.outcome = "EPERM",
 		.decoys = "EACCES ESRCH",
 		.cause = "ptrace-denied",
@@ -123,7 +123,7 @@ const struct lab virtualization_labs[] = {
 		.title = "Trace root, as root",
 		.setup =
 			"The child is root of a user namespace, and starts a program. Then it drops its own capabilities. Both are still uid 0.",
-		.operation = "ptrace(PTRACE_SEIZE, the program)",
+		.operation = "ptrace(PTRACE_SEIZE, PROGRAM)",
 		.outcome = "EPERM",
 		.decoys = "EACCES ESRCH",
 		.cause = "ptrace-denied",
