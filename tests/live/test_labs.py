@@ -12,8 +12,8 @@ RECORDED = {lab["name"]: lab
             for lab in map(json.loads, (ROOT / "guide/labs/recordings.txt").read_text().splitlines())}
 CLONE_NEWUSER = 0x10000000
 WITHOUT_USERNS = ["wall", "--errno-if", f"unshare:1:0:{CLONE_NEWUSER}", "--"]
-# The kernel shows nothing that would prove these.
-AT_BEST_LIKELY = {"undumpable", "landlocked-tracer"}
+# The files of an undumpable process go to root, which shows nothing if they were root's already.
+AT_BEST_LIKELY = {("undumpable", "root")}
 # For uid 0 the remedy is the capability that overrides the mode.
 CAUSE_AS_ROOT = {"mode-bits": "cap-missing", "closed-folder": "cap-missing"}
 
@@ -45,7 +45,7 @@ def test_lab(name, who, scratch, monkeypatch):
 
     cause = lab["causes"][0]
     assert cause["id"] == (who == "root" and CAUSE_AS_ROOT.get(name) or RECORDED[name]["causes"][0]["id"])
-    assert cause["certainty"] == "proven" or (name in AT_BEST_LIKELY and cause["certainty"] == "likely")
+    assert cause["certainty"] == ("likely" if (name, who) in AT_BEST_LIKELY else "proven")
     assert cause["evidence"] and cause["actions"]
     assert sum(clue["verdict"] == "refuses" for clue in lab["discriminators"]) <= 1
 

@@ -7,7 +7,14 @@
 #include "probes/net.h"
 
 /* From the kernel's uapi/linux/landlock.h, which the installed header may predate. */
-enum { BIND_TCP = 1 << 0, CONNECT_TCP = 1 << 1, RULE_PORT = 2, ABI_PORTS = 4 };
+enum {
+	BIND_TCP = 1 << 0,
+	CONNECT_TCP = 1 << 1,
+	RULE_PORT = 2,
+	SCOPE_ABSTRACT_SOCKET = 1 << 0,
+	ABI_PORTS = 4,
+	ABI_SCOPES = 6
+};
 
 struct endpoint {
 	struct sockaddr_storage address;
@@ -89,6 +96,21 @@ static long landlock_connect(struct stage *stage)
 	return connect_to(stage, server, SOCK_STREAM);
 }
 
+static long abstract_socket(struct stage *stage)
+{
+	int ruleset = stage_ruleset(stage, ABI_SCOPES,
+				    (struct stage_domain){ .scopes = SCOPE_ABSTRACT_SOCKET });
+
+	if (!stage->walled)
+		stage_restrict(stage, ruleset);
+	/* Given only a family, bind picks an unused abstract name (unix(7)). */
+	struct endpoint server = listen_at(
+		stage, (struct endpoint){ { .ss_family = AF_UNIX }, sizeof(sa_family_t) });
+	if (stage->walled)
+		stage_restrict(stage, ruleset);
+	return connect_to(stage, server, SOCK_STREAM);
+}
+
 static long loopback_down(struct stage *stage)
 {
 	if (!stage->walled)
@@ -167,6 +189,20 @@ const struct lab network_labs[] = {
 		.moral =
 			"No packet was sent, so tcpdump and the firewall's counters show nothing. Landlock knows ports, and not addresses.",
 		.play = landlock_connect,
+	},
+	{
+		.name = "abstract-socket",
+		.title = "Reach a socket that has no file",
+		.setup =
+			"The child listens on an abstract Unix socket, as X11 does. Then it enters a Landlock domain that is scoped for such sockets.",
+		.operation = "connect(@NAME)",
+		.outcome = "EPERM",
+		.decoys = "EACCES ECONNREFUSED ENOENT",
+		.cause = "landlock-net",
+		.repair = "Start the server inside the domain.",
+		.moral =
+			"An abstract socket has no mode, and no mount hides it. It takes a network namespace or a security module to keep it out of reach.",
+		.play = abstract_socket,
 	},
 	{
 		.name = "loopback-down",
