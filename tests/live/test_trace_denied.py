@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: 0BSD
-"""Refusals with their causes: `heptad trace --denied`, and `heptad run --trace` with the line that allows each."""
+"""Refusals with their causes: `trace --denied`, and `run --trace` with the line that allows each."""
 import json
 import os
 import socket
@@ -17,10 +17,12 @@ def causes(call):
 
 def test_only_refusals_are_shown(scratch):
     Path("locked").touch(0)
-    trace = Trace("ptrace", "--denied", "--", "sh", "-c", "cat missing locked; mkdir .; unshare -n true; ls /",
+    trace = Trace("ptrace", "--denied", "--", "sh", "-c",
+                  "cat missing locked; mkdir .; unshare -n true; ls /",
                   prefix=as_user("nobody"))
     assert [(call["call"], call["path"], call["errno"], causes(call)) for call in trace.calls()] == \
-        [("openat", f"{scratch}/locked", "EACCES", ["file-mode"]), ("unshare", None, "EPERM", ["cap-missing"])]
+        [("openat", f"{scratch}/locked", "EACCES", ["file-mode"]),
+         ("unshare", None, "EPERM", ["cap-missing"])]
     assert (trace.status, trace.summary["denied"]) == (0, 2)
 
 
@@ -37,7 +39,8 @@ def test_each_of_many_refusals_is_measured(scratch):
                                          (["--kill", "chroot"], "seccomp-kill")])
 def test_filters(rule, cause, inside):
     wall = ["prlimit", "--core=0", "wall", *rule, "--"]
-    trace = Trace("ptrace", "--denied", "--", *wall * inside, "chroot", "/", "true", prefix=wall * (not inside))
+    trace = Trace("ptrace", "--denied", "--", *wall * inside, "chroot", "/", "true",
+                  prefix=wall * (not inside))
     [call] = trace.calls(call="chroot")
     assert causes(call)[0] == cause
 
@@ -91,12 +94,14 @@ def test_a_server_on_the_host(sandbox):
 
 
 def test_tracing_changes_nothing_else(sandbox):
-    done = run(*sandbox, "--trace", "--", "sh", "-c", "cat; ls /proc/self/fd; cat /nowhere 2>&-; exit 6", input="in\n")
+    done = run(*sandbox, "--trace", "--", "sh", "-c", "cat; ls /proc/self/fd; cat /nowhere 2>&-; exit 6",
+               input="in\n")
     assert (done.returncode, done.stdout) == (6, "in\n0\n1\n2\n3\n") and "DENIED" not in done.stderr
     assert run(*sandbox, "--trace", "--timeout", "0.1", "--", "sleep", "60").returncode == \
         run(*sandbox, "--timeout", "0.1", "--", "sleep", "60").returncode
 
 
 def test_nothing_runs_untraced(sandbox):
-    done = run("wall", "--errno", "ptrace:1", "--", *sandbox[-2:], "--trace", "--rw", ".", "--", "touch", "ran")
+    done = run("wall", "--errno", "ptrace:1", "--", *sandbox[-2:], "--trace", "--rw", ".", "--",
+               "touch", "ran")
     assert done.returncode == 125 and "--trace needs ptrace" in done.stderr and not os.path.exists("ran")

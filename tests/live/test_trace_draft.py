@@ -19,7 +19,8 @@ echo '#define WORD "built"' >src/word.h
 printf '#include <stdio.h>\\n#include "word.h"\\nint main(void) { puts(WORD); }\\n' >src/main.c
 echo '{"n": 42}' >data/in.json
 echo 'def double(n): return 2 * n' >helper.py
-echo 'import json, helper; print(helper.double(json.load(open("data/in.json"))["n"]), file=open("out/made", "w"))' >job.py
+echo 'import json, helper; n = json.load(open("data/in.json"))["n"]' >job.py
+echo 'print(helper.double(n), file=open("out/made", "w"))' >>job.py
 """
 
 
@@ -68,20 +69,23 @@ def test_gcc(project):
 
 def test_git_status(project):
     need("git")
-    project.shell("git init -q; git add src; git -c user.name=a -c user.email=a@b commit -qm a; echo >>src/word.h")
+    project.shell("git init -q; git add src; git -c user.name=a -c user.email=a@b commit -qm a")
+    project.shell("echo >>src/word.h")
     assert ("ro", "project") in project.draft("git", "status")
     assert project.confined("touch", "src/main.c").returncode == 1
 
 
 def test_tar(project):
     os.symlink("../../secrets/key", "src/link")
-    settings = project.draft("tar", "--numeric-owner", "--owner=0", "--group=0", "-cf", "out/src.tar", "src")
+    settings = project.draft("tar", "--numeric-owner", "--owner=0", "--group=0",
+                             "-cf", "out/src.tar", "src")
     assert settings == [("rw", "project/out"), ("ro", "project/src"), ("net", "none")]
 
 
 def test_python(project):
     project.draft("python3", "-B", "job.py")
-    assert Path("out/made").read_text() == "84\n" and project.hides("data/unused") and project.hides("src/main.c")
+    assert Path("out/made").read_text() == "84\n"
+    assert project.hides("data/unused") and project.hides("src/main.c")
 
 
 @pytest.fixture
@@ -109,7 +113,8 @@ def test_curl(project, servers):
 
 
 def test_talking_to_itself_needs_no_network(project):
-    script = "import socket; s = socket.create_server(('127.0.0.1', 0)); socket.create_connection(s.getsockname())"
+    script = "import socket; s = socket.create_server(('127.0.0.1', 0))\n" \
+        "socket.create_connection(s.getsockname())"
     assert ("net", "none") in project.draft("python3", "-IBSc", script)
 
 

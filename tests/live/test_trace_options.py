@@ -17,7 +17,8 @@ def test_notification_takes_over_from_ptrace(wall):
     assert Trace("auto", "--", "true").begin["backend"] == "ptrace"
     trace = Trace("auto", "--", "sh", "-c", "cat /etc/passwd >/dev/null; exit 3",
                   prefix=[*as_user("nobody"), *wall, "--"])
-    assert (trace.status, trace.begin["backend"]) == (3, "notify") and "ptrace" in trace.begin["ptrace_refusal"]
+    assert (trace.status, trace.begin["backend"]) == (3, "notify")
+    assert "ptrace" in trace.begin["ptrace_refusal"]
     assert "there is such a filter" in " ".join(trace.begin["blind_spots"])
     assert trace.calls(call="openat", path="/etc/passwd")
 
@@ -51,7 +52,8 @@ def test_in_a_default_container(backend):
 @both_backends
 def test_a_command_that_cannot_start(backend):
     Path("plain").touch()
-    assert [run(*command(backend, "--", name)).returncode for name in ("no-such-program", "./plain")] == [127, 126]
+    for name, status in (("no-such-program", 127), ("./plain", 126)):
+        assert run(*command(backend, "--", name)).returncode == status
 
 
 @pytest.mark.parametrize("options, words", [
@@ -88,7 +90,8 @@ def test_file_report(backend, scratch):
     assert trace.files(scratch / "in") == {("read", ok)}
     assert trace.files(scratch / "missing") == {("read", missing)}
     assert trace.files(scratch / "old") == {("write", ok)}
-    assert trace.files(scratch / "new") == {("create", ok), ("write", ok), ("write", "inherited"), ("remove", ok)}
+    assert trace.files(scratch / "new") == {("create", ok), ("write", ok), ("write", "inherited"),
+                                            ("remove", ok)}
     assert trace.files(scratch / "renamed") == {("create", ok)}
     assert trace.files(scratch / "handed") == {("read", "inherited")}
     assert trace.files(scratch / "private") == set()
@@ -106,8 +109,8 @@ def test_a_fault_for_one_path(backend):
     for name in ("folder/a", "folder-b"):
         Path(name).write_text(f"{name}\n")
     os.symlink("folder/a", "alias")
-    trace = Trace(backend, "--fail", "OPEN=eacces:folder", "--fail", "open=5:alias", "--fail", "mount=EPERM", "--",
-                  "cat", "./folder/a", "folder-b", "alias")
+    trace = Trace(backend, "--fail", "OPEN=eacces:folder", "--fail", "open=5:alias",
+                  "--fail", "mount=EPERM", "--", "cat", "./folder/a", "folder-b", "alias")
     assert trace.output.splitlines() == ["cat: ./folder/a: Permission denied", "folder-b",
                                          "cat: alias: Input/output error"]
     assert [call["errno"] for call in trace.calls(outcome="injected")] == ["EACCES", "EIO"]
@@ -122,7 +125,8 @@ def test_a_fault_in_a_routine_call(backend):
 
 
 def tree():
-    return {path: (path.lstat().st_mode, path.lstat().st_ctime_ns, path.is_symlink() or path.is_file() and path.read_text())
+    return {path: (path.lstat().st_mode, path.lstat().st_ctime_ns,
+                   path.is_symlink() or path.is_file() and path.read_text())
             for path in [Path(), *Path().rglob("*")]}
 
 
@@ -133,11 +137,13 @@ def test_a_dry_run_changes_nothing(backend, who, scratch):
         "ln -s target dangling; ln -s /proc/self/fd/0 input")
     before = tree()
     script = """set -e; echo x >a; echo y >>b; echo z >new; cp a copy; mv b moved; rm folder/c; rmdir folder
-        mkdir made; ln -s a link; ln a hard; chmod 600 a; touch b; truncate -s0 a; sed -i s/one/1/ a; mkfifo fifo
+        mkdir made; ln -s a link; ln a hard; chmod 600 a; touch b; truncate -s0 a; sed -i s/one/1/ a
+        mkfifo fifo
         flock dangling true; (echo >input) <a; cat 0<>a; echo >/dev/null; rm absent || echo finished"""
     trace = Trace(backend, "--dry-run", "--files", "--", "sh", "-c", script, prefix=as_user(who))
     assert tree() == before
-    assert trace.output.splitlines() == ["one", "rm: cannot remove 'absent': No such file or directory", "finished"]
+    assert trace.output.splitlines() == \
+        ["one", "rm: cannot remove 'absent': No such file or directory", "finished"]
     assert {call["outcome"] for call in trace.calls()} == {"withheld"}
     assert trace.files(scratch / "new") == {("create", "withheld"), ("write", "withheld")}
     assert ("remove", "withheld") in trace.files(scratch / "folder/c")
@@ -164,5 +170,6 @@ def test_nothing_slips_out_of_a_dry_run(backend):
     Path("victim").touch()
     Trace(backend, "--dry-run", "--", *workload("undumpable", "victim"), prefix=as_user("nobody"))
     # The run is over only when the pipes close, so the daemon has ended by then.
-    Trace(backend, "--dry-run", "--", "sh", "-c", "(while kill -0 $$; do :; done 2>&-; sleep 0.1; rm victim) &")
+    Trace(backend, "--dry-run", "--", "sh", "-c",
+          "(while kill -0 $$; do :; done 2>&-; sleep 0.1; rm victim) &")
     assert Path("victim").exists()

@@ -12,8 +12,8 @@ from support import as_user, need, needs_root, run
 from tracing import Trace, both_backends, workload
 
 CALLS = "openat,execve,mkdir,mkdirat,unlinkat,renameat,renameat2,chdir,symlinkat"
-AWKWARD = ["with space", "new\nline", "\x1b[2Jescape", 'quote"and\\slash', "caf\u00e9", "bad\udcffbyte", "-dash",
-           "x" * 255]
+AWKWARD = ["with space", "new\nline", "\x1b[2Jescape", 'quote"and\\slash', "caf\u00e9",
+           "bad\udcffbyte", "-dash", "x" * 255]
 SCENES = {
     "relative paths": ["workload", "relative"],
     "threads": ["workload", "threads"],
@@ -32,7 +32,8 @@ def unhex(text):
 
 def witness(argv, log):
     """strace's account: the status, and each call's name, path as given, folder and errno."""
-    status = run("strace", "-ff", "-xx", "-y", "-s4096", "-e", f"trace={CALLS}", "-o", log / "t", *argv).returncode
+    status = run("strace", "-ff", "-xx", "-y", "-s4096", "-e", f"trace={CALLS}",
+                 "-o", log / "t", *argv).returncode
     calls = []
     for line in [line for file in log.iterdir() for line in file.read_text().splitlines()]:
         if found := re.match(r'(\w+)\((?:\w+<([^>]*)>, )?"([^"]*)"(?:, \w+<([^>]*)>, "([^"]*)")?', line):
@@ -75,7 +76,7 @@ def test_threads_belong_to_their_process(backend, scratch):
 @both_backends
 def test_death_by_signal(backend):
     trace = Trace(backend, "--", "sh", "-c", "kill -TERM $$")
-    assert (trace.status, trace.of("exit")[-1]["signal"], trace.summary["signal"]) == (143, "SIGTERM", "SIGTERM")
+    assert trace.status == 143 and trace.of("exit")[-1]["signal"] == trace.summary["signal"] == "SIGTERM"
     assert len(trace.of("signal", signal="SIGTERM")) == (backend == "ptrace")
 
 

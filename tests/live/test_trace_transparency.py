@@ -32,7 +32,8 @@ def read_pid(name):
 @both_backends
 def test_streams_and_inherited_state(backend):
     assert run(*quiet(backend, "cat"), input=bytes(range(256)) * 999).stdout == bytes(range(256)) * 999
-    look = ["sh", "-c", "ls /proc/self/fd; ulimit -Sn; env; grep -E '^(Sig[BI]|Umask|Cpus_a)' /proc/self/status"]
+    look = ["sh", "-c",
+            "ls /proc/self/fd; ulimit -Sn; env; grep -E '^(Sig[BI]|Umask|Cpus_a)' /proc/self/status"]
     setting = ["prlimit", "--nofile=200:", "env", "--ignore-signal=HUP,CHLD", "--block-signal=USR1"]
     assert run(*setting, *quiet(backend, *look)).stdout == run(*setting, *look).stdout
 
@@ -40,7 +41,8 @@ def test_streams_and_inherited_state(backend):
 @both_backends
 def test_closing_a_pipe_is_seen_at_its_other_end(backend):
     os.mkfifo("gate")
-    with subprocess.Popen(quiet(backend, "sh", "-c", "exec >&-; cat gate >&2"), stdout=subprocess.PIPE) as traced:
+    with subprocess.Popen(quiet(backend, "sh", "-c", "exec >&-; cat gate >&2"),
+                          stdout=subprocess.PIPE) as traced:
         assert traced.stdout.read() == b""
         Path("gate").write_text("")
     assert traced.returncode == 0
@@ -73,7 +75,8 @@ class Shell:
     def __init__(self):
         self.pid, self.terminal = pty.fork()
         if self.pid == 0:
-            os.execvpe("bash", ["bash", "--norc", "--noediting", "-i"], os.environ | {"PS1": "ready> ", "HISTFILE": ""})
+            os.execvpe("bash", ["bash", "--norc", "--noediting", "-i"],
+                       os.environ | {"PS1": "ready> ", "HISTFILE": ""})
         self.seen = ""
         self.expect("ready> ")
 
@@ -172,7 +175,8 @@ def test_other_tracers(backend):
 
 @both_backends
 def test_leak_sanitizer(backend):
-    source = "#include <stdlib.h>\nint main(void) { for (int i = 0; i < 9; i++) *(volatile char *)malloc(7) = 0; }"
+    source = "#include <stdlib.h>\n" \
+        "int main(void) { for (int i = 0; i < 9; i++) *(volatile char *)malloc(7) = 0; }"
     if run("cc", "-fsanitize=leak", "-xc", "-", "-o", "leaky", input=source).returncode:
         pytest.skip("needs LeakSanitizer")
     done = run(*quiet(backend, "./leaky"))
@@ -232,6 +236,6 @@ def test_memory_does_not_grow_with_events(backend):
 
 @both_backends
 def test_the_command_outlives_a_reader_that_leaves(backend):
-    done = run("sh", "-c", f"{{ {' '.join(command(backend, '--json'))} -- sh -c 'find /etc >/dev/null 2>&1; exit 3';"
-               " echo $? >&2; } | head -1")
+    done = run("sh", "-c", '{ "$@"; echo $? >&2; } | head -1', "sh",
+               *command(backend, "--json", "--", "sh", "-c", "find /etc >/dev/null 2>&1; exit 3"))
     assert done.stderr == "3\n"
