@@ -281,7 +281,11 @@ static int serve(struct supervisor *supervisor, int signals, struct error *err)
 			sources[0].fd = -1;
 		if (sources[2].revents)
 			serve_root(supervisor, signals);
+		if (!supervisor->stop.signo)
+			continue;
 		subject_stop_settle(&supervisor->stop, supervisor->root, ready > 0);
+		/* Mirroring a stop waits for a helper, which can use up the command's SIGCHLD. */
+		serve_root(supervisor, signals);
 	}
 	return 0;
 }
@@ -334,6 +338,7 @@ int notify_run(pid_t pid, int listener, const struct tracer_hooks *hooks, void *
 	supervisor->capacity = room_for_pidfds();
 	adopt(supervisor, pid);
 
+	tracee_prepare();
 	sigprocmask(SIG_BLOCK, &child_signal, &old_mask);
 	serve(supervisor, signals, err);
 	sigprocmask(SIG_SETMASK, &old_mask, NULL);

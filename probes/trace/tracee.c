@@ -56,6 +56,12 @@ static bool may_call(enum risky_call call)
 	return survived[call];
 }
 
+void tracee_prepare(void)
+{
+	for (enum risky_call call = 0; call < RISKY_CALLS; call++)
+		may_call(call);
+}
+
 bool tracee_can_be_traced(void)
 {
 	/* Asked now, since later the command may have used up the tasks that asking takes. */

@@ -6,6 +6,8 @@
 
 #include "probes/trace/calls.h"
 
+/* Under a filter, the functions here each fork once to ask it. After this, none does. */
+void tracee_prepare(void);
 /* False if one of our own filters would kill us for calling ptrace. */
 bool tracee_can_be_traced(void);
 
