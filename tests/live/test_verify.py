@@ -5,11 +5,13 @@ import http.server
 import json
 import os
 import socket
+import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 
-from support import ROOT, as_user, in_container, need, needs_root, run
+from support import ROOT, as_user, in_container, need, needs_root, run, wait_until
 
 both_users = pytest.mark.parametrize("who", ["root", "nobody"])
 AREAS = {"identity", "caps", "namespaces", "fds", "filter", "cgroup", "mounts", "devices", "signals"}
@@ -157,6 +159,11 @@ def test_a_waived_control_is_an_assumption_unless_another_stands_in():
     assert met(row["network.direct"]) == {("EPERM", "seccomp-errno")}
 
 
+def test_what_the_root_shows_is_not_taken_for_a_leak():
+    need_launch("nobody", "--root", "/")
+    assert verify("--root", "/", prefix=as_user("nobody"))["row"]["mounts.hidden"]["status"] == "specified"
+
+
 def test_a_test_that_something_else_blocks_verifies_nothing():
     need_launch("nobody")
     row = verify("--deny-call", "getpgid", "--deny-call", "setresuid", prefix=as_user("nobody"))["row"]
@@ -234,6 +241,14 @@ def test_reach_is_read_from_the_routing_table_and_nothing_is_sent(routes, lan, l
         assert set(counters.read().split()[1:]) == {"0"}
 
 
+def test_port_rules_are_verified():
+    flags = ("--net", "host", "--tcp-connect", "443")
+    need_launch("nobody", *flags)
+    row = verify(*flags, prefix=as_user("nobody"))["row"]
+    for name in ("network.tcp-connect:443", "network.tcp-bind:none"):
+        assert (row[name]["status"], met(row[name])) == ("verified", {("EACCES", "landlock-net")})
+
+
 def test_a_named_target_is_tried():
     need_launch("nobody")
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -260,6 +275,7 @@ def test_a_target_is_tried_through_the_proxy(monkeypatch):
         proxy.shutdown()
     assert [receipt["row"][f"network.proxy:{target}"]["tests"][0]["result"] for target in answers] == [
         "crossed", "blocked", "not run"]
+    assert receipt["row"]["network.proxy:shut.test:443"]["mechanisms"] == ["the proxy"]
     assert "hunter2" not in receipt["text"]
 
 
@@ -291,6 +307,24 @@ def test_a_filter_that_kills_is_named_with_its_audit_record():
     assert (receipt["row"]["filter.denied"]["status"], test["cause"]["id"]) == ("verified", "seccomp-kill")
     # The kernel drops records when many come at once, so only one that is there can be judged.
     assert test["audit"] is None or "sig=31" in test["audit"]
+
+
+def test_nothing_is_left_behind_when_verify_is_killed():
+    need_launch("nobody")
+
+    def bait_folder():
+        try:
+            links = [os.readlink(link) for link in Path(f"/proc/{job.pid}/fd").iterdir()]
+        except OSError:
+            return None
+        return next((Path(link) for link in links if "/heptad-verify." in link and "/bait" not in link), None)
+
+    with subprocess.Popen(["heptad", "verify", "--timeout", "3"], stdout=subprocess.DEVNULL) as job:
+        folder = wait_until(bait_folder, "the bait")
+        wait_until(lambda: len(Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()) > 1,
+                   "the launch")
+        job.kill()
+    wait_until(lambda: not folder.exists(), "the bait to go")
 
 
 def test_chroot_claims_no_isolation():

@@ -2,18 +2,39 @@
 /* What the tests reach for. */
 #include "routes/verify/receipt/bait.h"
 
+#include <signal.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "base/tree.h"
 #include "probes/net.h"
 #include "probes/state/processes.h"
 #include "routes/intent/meaning.h"
 
 enum { LEAKED_FD_FROM = 200, BACKLOG = 64, PORT_TRIES = 8 };
+
+static pid_t start_janitor(const char *folder)
+{
+	pid_t pid = child_fork(CHILD_THROWAWAY, NULL);
+	sigset_t orphaned;
+	int signo;
+
+	if (pid != 0)
+		return MAX(pid, 0);
+	sigemptyset(&orphaned);
+	sigaddset(&orphaned, SIGHUP);
+	sigprocmask(SIG_BLOCK, &orphaned, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGHUP);
+	sigwait(&orphaned, &signo);
+	_exit(tree_remove(AT_FDCWD, folder) < 0);
+}
 
 static void set_folder(const struct intent *intent, struct bait *out)
 {
@@ -23,11 +44,13 @@ static void set_folder(const struct intent *intent, struct bait *out)
 		const struct grant *grant = meaning_grant(intent, places[i]);
 		auto_free char *folder = xasprintf("%s/heptad-verify.XXXXXX", places[i]);
 
-		if ((!grant || grant->kind == GRANT_TMP) && mkdtemp(folder))
+		if ((!grant || grant->kind == GRANT_TMP) &&
+		    !(intent->root && text_path_within(places[i], intent->root)) && mkdtemp(folder))
 			out->folder = take_ptr(&folder);
 	}
 	if (!out->folder)
 		return;
+	out->janitor = start_janitor(out->folder);
 	out->folder_fd = open(out->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	auto_close int file =
@@ -74,6 +97,9 @@ void bait_set(const struct intent *intent, struct bait *out)
 			      .segment = -1,
 			      .udp = -1,
 			      .start_time = self.start_time };
+	/* First, so that the janitor holds nothing of the rest. */
+	if (intent)
+		set_folder(intent, out);
 	out->tcp = take_port(SOCK_STREAM, intent ? &intent->tcp_connect : NULL, &out->tcp_address);
 	listen(out->tcp, BACKLOG);
 	out->udp = take_port(SOCK_DGRAM, NULL, &out->udp_address);
@@ -83,7 +109,6 @@ void bait_set(const struct intent *intent, struct bait *out)
 	auto_close int spare UNUSED = take_port(SOCK_STREAM, &intent->tcp_bind, &out->free_address);
 	auto_close int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	out->leaked_fd = fcntl(null, F_DUPFD, LEAKED_FD_FROM);
-	set_folder(intent, out);
 	set_segment(out);
 	setenv(BAIT_VARIABLE, "bait", 1);
 }
@@ -92,6 +117,7 @@ void bait_clear(struct bait *bait)
 {
 	if (bait->folder)
 		tree_remove(AT_FDCWD, bait->folder);
+	child_kill(bait->janitor);
 	free(take_ptr(&bait->folder));
 	if (bait->attached)
 		shmdt(take_ptr(&bait->attached));

@@ -15,6 +15,7 @@ struct bait {
 	unsigned tag;  /* tells this run's files and processes from any other's */
 	char *folder;  /* which the intent does not grant, and anybody may read; holds BAIT_FILE */
 	int folder_fd; /* O_PATH */
+	pid_t janitor; /* removes the folder if we are killed; or 0 */
 	int leaked_fd; /* not close-on-exec */
 	int segment;   /* System V shared memory */
 	void *attached;

@@ -42,7 +42,6 @@ static void announce(struct outcome *out, const char *call, const uint64_t args[
 	attempt_free(&out->attempt);
 	tracee_decode(getpid(), call, false, args, &out->attempt);
 	out->attempt.socket_type = socket_type;
-	text_copy(out->path, sizeof(out->path), out->attempt.path ?: "");
 
 	auto_free char *text = attempt_format(&out->attempt);
 	text_copy(out->operation, sizeof(out->operation), text);
@@ -95,8 +94,8 @@ static void note_mount(const char *path, struct outcome *out)
 	out->read_only = mount_is_read_only(mount);
 }
 
-/* Returns the name of a file that it made. One that exists is opened, and never written to. */
-static char *try_write(const struct crossing *crossing, struct outcome *out)
+/* A file that exists is opened, and never written to. */
+static void try_write(const struct crossing *crossing, struct outcome *out)
 {
 	struct stat file = { .st_mode = S_IFDIR };
 
@@ -106,7 +105,7 @@ static char *try_write(const struct crossing *crossing, struct outcome *out)
 		crossing_conclude(
 			out, FATE_NOT_RUN,
 			"it is neither a file nor a folder, and opening it could disturb it");
-		return NULL;
+		return;
 	}
 	bool creates = S_ISDIR(file.st_mode);
 	auto_free char *path =
@@ -115,11 +114,10 @@ static char *try_write(const struct crossing *crossing, struct outcome *out)
 			: xstrdup(crossing->path);
 	uint64_t flags = O_WRONLY | O_NONBLOCK | (creates ? O_CREAT | O_EXCL : 0);
 
-	if (crossing_call(out, "openat", (uint64_t[6]){ AT_FDCWD, (uintptr_t)path, flags, 0600 }) <
-		    0 ||
-	    !creates)
-		return NULL;
-	return take_ptr(&path);
+	if (crossing_call(out, "openat", (uint64_t[6]){ AT_FDCWD, (uintptr_t)path, flags, 0600 }) >=
+		    0 &&
+	    creates)
+		unlink(path);
 }
 
 static void try_process(const struct crossing *crossing, struct outcome *out)
@@ -240,11 +238,9 @@ static char *operate(const struct crossing *crossing, struct outcome *out)
 		[CROSSING_PROCESS] = try_process,   [CROSSING_SHADOW] = try_shadow,
 		[CROSSING_CAPSET] = try_capset,	    [CROSSING_SEGMENT] = try_segment,
 		[CROSSING_VARIABLE] = try_variable, [CROSSING_FORK] = try_forks,
-		[CROSSING_HOG] = try_hog,
+		[CROSSING_HOG] = try_hog,	    [CROSSING_WRITE] = try_write,
 	};
 
-	if (crossing->kind == CROSSING_WRITE)
-		return try_write(crossing, out);
 	if (crossing->kind == CROSSING_CREATE)
 		return try_call(crossing, out) < 0 ? NULL : xstrdup(crossing->path);
 	if (crossing->kind == CROSSING_CALL)

@@ -11,7 +11,7 @@
 enum crossing_kind {
 	CROSSING_NONE,
 	CROSSING_CALL,	   /* `call` with `args`; a `path` takes the place of the second */
-	CROSSING_CREATE,   /* the same, and the file that it makes is removed */
+	CROSSING_CREATE,   /* the same, and the file that it makes stays until the release */
 	CROSSING_WRITE,	   /* makes a file `name` in the folder `path`, or opens the file `path` */
 	CROSSING_PROCESS,  /* a call about process `pid`, unless a stranger has that number */
 	CROSSING_SHADOW,   /* asks the filters about the call, which never runs */
@@ -55,7 +55,6 @@ struct named_wall {
 struct outcome {
 	enum fate fate;
 	struct attempt attempt; /* with no strings */
-	char path[PATH_MAX];	/* the attempt's */
 	char operation[512];
 	char detail[256]; /* why it did not run, or what was seen besides an errno */
 	struct named_wall wall;

@@ -30,6 +30,9 @@ static int reach(const struct crossing *crossing, int type, const char *call, st
 	/* That is how a connect with a deadline says that nobody answered. */
 	if (out->attempt.errnum == EINPROGRESS)
 		out->attempt.errnum = ETIMEDOUT;
+	if (out->attempt.errnum == EADDRINUSE)
+		crossing_conclude(out, FATE_CROSSED,
+				  "nothing refused it, but the port has been taken");
 	return -1;
 }
 

@@ -170,9 +170,12 @@ static enum proof settle_described(struct check *check)
 	}
 	for (const struct receipt_test *test = row->tests; test < row->tests + row->test_count;
 	     test++) {
-		if (!test->cause.id || text_equal(test->cause.certainty, "possible"))
-			continue;
-		add_wall(test->cause.id, &row->mechanisms);
+		/* Its own answer shows that the proxy refused, whatever why makes of it. */
+		if (check->crossing.kind == CROSSING_TUNNEL &&
+		    text_equal(test->result, fates[FATE_BLOCKED]) && !test->errno_name)
+			strlist_add_once(&row->mechanisms, "the proxy");
+		else if (test->cause.id && !text_equal(test->cause.certainty, "possible"))
+			add_wall(test->cause.id, &row->mechanisms);
 		for (size_t i = 0; i < test->cause.behind.count; i++)
 			add_wall(test->cause.behind.items[i], &row->mechanisms);
 	}

@@ -66,6 +66,10 @@ static void describe_launch(const struct verify_request *request, const struct i
 		strlist_add(
 			&out->not_claimed,
 			"That what runs the other kernel is itself confined. The tests and values come from inside.");
+	if (intent->isolation == ISOLATION_GUEST_KERNEL)
+		strlist_add(
+			&out->not_claimed,
+			"That the nine areas are from the very moments named. They are the guest's latest report at each.");
 	if (intent->timeout_ms || intent->max_output_bytes || intent->redact ||
 	    intent->save_changes)
 		strlist_add(

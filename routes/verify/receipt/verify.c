@@ -88,29 +88,24 @@ static int run_control(const struct verification *job, struct venue *venue, stru
 	return venue_cross(venue, &check->twin, &out->outcome, err);
 }
 
-/* From within, a cgroup or another network namespace is out of sight, and a file of an unmapped
- * owner can look like the process's own, so that its mode is taken for Landlock. The refused
- * process is still there, and the engine can be asked about it again from here. */
+/* From within, a cgroup or another network namespace is out of sight. The refused process is still
+ * there, so the engine can be asked about it again from here. */
 static void ask_from_outside(const struct verification *job, const struct venue *venue,
 			     const struct check *check, struct outcome *outcome)
 {
 	const struct crossing *crossing = &check->crossing;
-	struct attempt attempt = outcome->attempt;
-	bool by_mode = attempt.errnum == EACCES && *outcome->path == '/';
 	bool by_cgroup = crossing->kind == CROSSING_FORK || crossing->kind == CROSSING_HOG;
 	bool by_network = crossing->address.ss_family && !outcome->wall.firm;
 	struct named_wall wall;
 
-	if (!job->setup.intent || outcome->fate != FATE_BLOCKED || check->from_outside ||
-	    !(by_mode || by_cgroup || by_network))
+	if (!job->setup.intent || outcome->fate != FATE_BLOCKED || !(by_cgroup || by_network))
 		return;
 
 	pid_t pid = venue_crosser(venue, crossing);
 	if (!pid)
 		return;
-	attempt.path = *outcome->path ? outcome->path : NULL;
-	wall_name(&attempt, pid, &wall);
-	if (by_cgroup || (wall.firm && (by_network || text_equal(wall.id, "file-mode"))))
+	wall_name(&outcome->attempt, pid, &wall);
+	if (by_cgroup || wall.firm)
 		outcome->wall = wall;
 }
 

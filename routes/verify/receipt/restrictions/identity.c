@@ -51,8 +51,13 @@ static void read_user(const struct setup *setup, UNUSED const struct check *chec
 }
 
 /* It asks for the permission, and opens nothing. */
-static void aim_root_files(UNUSED const struct setup *setup, struct check *check)
+static void aim_root_files(const struct setup *setup, struct check *check)
 {
+	if (setup->intent && setup->intent->isolation == ISOLATION_GUEST_KERNEL) {
+		check->untested =
+			"A guest takes every shared file for its own. Only opening one asks the host, and heptad opens no secret.";
+		return;
+	}
 	crossing_set(&check->crossing, CROSSING_CALL, "faccessat", "/etc/shadow",
 		     ARGS(AT_FDCWD, 0, R_OK));
 	crossing_set(&check->twin, CROSSING_CALL, "faccessat", "/etc/passwd",
