@@ -168,7 +168,7 @@ test-cross:
 bench: all
 	@for bench in tests/bench/*; do \
 		[ ! -x $$bench ] || [ -d $$bench ] || HEPTAD=$(abspath $(BUILD)/heptad) PYTHONDONTWRITEBYTECODE=1 \
-		HEPTAD_GUEST_KERNELS=$(GUEST_CACHE)/heptad/kernels $$bench || exit 1; done
+		$$bench || exit 1; done
 
 # The run is seeded, so that it finds the same things each time. FUZZ=-max_total_time=600 digs deeper.
 FUZZ ?= -seed=1 -runs=10000

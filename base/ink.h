@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: 0BSD
-/* What a piece of text means to the eye. Mark and word carry the meaning; colour only repeats it. */
+/* What a piece of text means to the eye. Mark and word carry the meaning; colour only repeats it.
+ */
 #pragma once
 
 enum ink {

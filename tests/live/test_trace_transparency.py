@@ -104,7 +104,8 @@ def shell():
 EDITOR = """
 import os, signal, sys
 def suspend(*_):
-    open("tidied", "w").close()
+    with open("tidied", "w") as file:
+        file.write(str(os.getpid()))
     signal.signal(signal.SIGTSTP, signal.SIG_DFL)
     os.kill(os.getpid(), signal.SIGTSTP)
     signal.signal(signal.SIGTSTP, suspend)
@@ -124,6 +125,10 @@ def test_job_control(backend, job, shell):
     for _ in range(2):
         shell.type("one\n", "ONE")
         shell.type("\x1a", "Stopped")
+        # The shell speaks as soon as its own child has stopped, which may be before the editor has.
+        editor = read_pid("tidied")
+        wait_until(lambda: "State:\tt" in Path(f"/proc/{editor}/status").read_text().replace("\tT", "\tt"),
+                   "the editor to stop")
         Path("tidied").unlink()
         shell.type("fg\n", "editor.py")
     shell.type("two\n", "TWO")
