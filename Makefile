@@ -183,7 +183,7 @@ $(FUZZERS:=.run): $(BUILD)/%.run: $(BUILD)/%
 
 fuzz:
 	@$(SUBMAKE) -s $(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%.run) BUILD=$(BUILD)/fuzz CC=clang HARDEN=-fPIE \
-		WERROR= CFLAGS='-O0 -g1 $(SANITIZE) -fsanitize=fuzzer-no-link'
+		WERROR=-w CFLAGS='-O0 -g1 $(SANITIZE) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__'
 
 # Lint. Objects are built with -Werror; a stamp for each file keeps a second run short.
 .PHONY: lint lint-c format
