@@ -61,6 +61,7 @@ static void print_route(FILE *to, const struct plan *plan, const struct assessme
 	static const enum ink inks[] = { INK_UNKNOWN, INK_REFUSED, INK_ALARM, INK_PLAIN, INK_GOOD };
 	static const char marks[] = "?-!o+";
 	const struct route *route = assessment->route;
+	auto_free char *stops = plan_stops(plan, route);
 
 	print_blank(to);
 	print_part(to, INK_BOLD, "%-*s", INDENT, route->name);
@@ -75,7 +76,7 @@ static void print_route(FILE *to, const struct plan *plan, const struct assessme
 		if (obstacle->remedy)
 			print_whole(to, "  Remedy", obstacle->remedy);
 	}
-	print_field(to, INK_PLAIN, INDENT, "  Stops", "%s", route->stops);
+	print_field(to, INK_PLAIN, INDENT, "  Stops", "%s", stops);
 	print_field(to, INK_PLAIN, INDENT, "  Does not stop", "%s", route->does_not_stop);
 	print_field(to, INK_PLAIN, INDENT, "  Needs", "%s", route->needs);
 	print_list(to, "  Here", &assessment->notes);

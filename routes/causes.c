@@ -99,10 +99,10 @@ static const struct finding *filter_finding(const struct probe_report *facts, co
 }
 
 /* As if the user had pasted the failed call from strace. */
-static char *diagnose(const struct obstacle *obstacle)
+static char *diagnose(const char *call, int errnum)
 {
-	auto_free char *line = xasprintf("%s = -1 %s (%s)", obstacle->operation,
-					 errno_name(obstacle->errnum), strerror(obstacle->errnum));
+	auto_free char *line =
+		xasprintf("%s = -1 %s (%s)", call, errno_name(errnum), strerror(errnum));
 	struct diagnosis diagnosis = { 0 };
 	char *cause = NULL;
 
@@ -113,6 +113,39 @@ static char *diagnose(const struct obstacle *obstacle)
 		cause = xstrdup(diagnosis.candidates->entry->id);
 	diagnosis_free(&diagnosis);
 	return cause;
+}
+
+/* Most steps fail inside the new namespaces, of which a diagnosis out here knows nothing. But some
+ * walls are inherited, and stand out here too: each row is a call that would meet one. */
+static const struct {
+	const char *operation;
+	int errnum;
+	const char *call, *causes;
+} inherited_walls[] = {
+	{ "write(/proc/PID/", EACCES, "openat(AT_FDCWD, \"/proc/self/uid_map\", O_WRONLY)",
+	  "landlock-fs apparmor selinux" },
+	{ "write(/proc/PID/", EROFS, "openat(AT_FDCWD, \"/proc/self/uid_map\", O_WRONLY)",
+	  "mount-readonly" },
+	{ "mount(/)", EPERM, "mount(NULL, \"/\", NULL, MS_REC|MS_PRIVATE, NULL)", "landlock-fs" },
+	{ "mount(/)", EACCES, "mount(NULL, \"/\", NULL, MS_REC|MS_PRIVATE, NULL)",
+	  "apparmor selinux" },
+	/* Ubuntu lets the namespace be made, and withholds its capabilities. */
+	{ "write(/proc/PID/", EPERM, "unshare(CLONE_NEWUSER)", "userns-disabled" },
+	{ "RTM_NEWLINK(", EPERM, "unshare(CLONE_NEWUSER)", "userns-disabled" },
+	{ "mount(/)", EACCES, "unshare(CLONE_NEWUSER)", "userns-disabled" },
+};
+
+static char *inherited_cause(const struct obstacle *obstacle)
+{
+	for (size_t i = 0; i < ARRAY_LEN(inherited_walls); i++) {
+		if (obstacle->errnum != inherited_walls[i].errnum ||
+		    !text_starts(obstacle->operation, inherited_walls[i].operation))
+			continue;
+		auto_free char *cause = diagnose(inherited_walls[i].call, obstacle->errnum);
+		if (cause && text_among(cause, inherited_walls[i].causes))
+			return take_ptr(&cause);
+	}
+	return NULL;
 }
 
 void causes_explain(const struct probe_report *facts, struct obstacle *obstacle)
@@ -130,8 +163,8 @@ void causes_explain(const struct probe_report *facts, struct obstacle *obstacle)
 		if (!obstacle->cause && obstacle->errnum == plain_answers[i].errnum &&
 		    text_starts(obstacle->operation, plain_answers[i].operation))
 			obstacle->cause = xstrdup(plain_answers[i].cause);
-	/* The mounts fail inside the new namespaces, of which a diagnosis out here knows nothing.
-	 */
-	if (!obstacle->cause && text_starts(obstacle->operation, "clone("))
-		obstacle->cause = diagnose(obstacle);
+	if (!obstacle->cause)
+		obstacle->cause = text_starts(obstacle->operation, "clone(")
+					  ? diagnose(obstacle->operation, obstacle->errnum)
+					  : inherited_cause(obstacle);
 }

@@ -6,6 +6,7 @@
 #include "base/strbuf.h"
 #include "base/text.h"
 #include "routes/causes.h"
+#include "routes/intent/meaning.h"
 #include "routes/launch/launch.h"
 
 static const char mount_cost[] =
@@ -13,11 +14,39 @@ static const char mount_cost[] =
 	"calls through. The workload is uid 0 with CAP_SYS_ADMIN in its own namespaces, and reaches "
 	"the kernel's filesystem code. The mounts that heptad made stay locked.";
 
-static void add_waiver_costs(uint32_t waived, struct strlist *out)
+static const char network_cost[] =
+	"net host: It can reach the network, services on localhost and the LAN included. Port rules "
+	"limit only TCP.";
+
+/* A waiver's own cost names the control that makes up for it. That one may be gone too. */
+static void add_joint_costs(const struct intent *intent, struct strlist *out)
+{
+	bool unfiltered = intent_waives(intent, CONTROL_SECCOMP);
+
+	if (intent->isolation != ISOLATION_SHARED_KERNEL)
+		return;
+	if (intent_waives(intent, CONTROL_MOUNT_NAMESPACE) &&
+	    intent_waives(intent, CONTROL_LANDLOCK))
+		strlist_add(out,
+			    "Together: Nothing guards files. Whatever was granted, it can read "
+			    "and change all that its user can.");
+	if (!intent->host_network && meaning_reaches_network(intent))
+		strlist_add(out, "Together: Nothing keeps it off the host's network, since the "
+				 "filter no longer refuses every way to a socket.");
+	if (unfiltered && intent_waives(intent, CONTROL_IPC_NAMESPACE))
+		strlist_add(out, "Together: Nothing keeps it from the host's IPC.");
+	if (unfiltered && meaning_wants(intent, CONTROL_TCP_PORTS))
+		strlist_add(out, "Together: Port rules hold only for plain TCP; the filter no "
+				 "longer refuses MPTCP and TCP Fast Open.");
+}
+
+/* The costs of those of the intent's waivers that are in `waived`. */
+static void add_waiver_costs(const struct intent *intent, uint32_t waived, struct strlist *out)
 {
 	for (enum control control = 0; control < CONTROL_COUNT; control++)
 		if (waived & (1U << control))
 			strlist_addf(out, "%s: %s", control_name(control), control_cost(control));
+	add_joint_costs(intent, out);
 }
 
 static void change_isolation(struct intent *intent, enum isolation isolation)
@@ -52,6 +81,27 @@ static void assess(const struct route *route, const struct intent *asked,
 	out->fit = out->obstacle_count ? FIT_UNAVAILABLE : FIT_YES;
 }
 
+static uint32_t waiver_bits(const char *waiver)
+{
+	auto_intent struct intent intent = INTENT_DEFAULT;
+
+	intent_set(&intent, "waive", waiver, NULL, NULL);
+	return intent.waived;
+}
+
+/* Leaves out a waiver that a later one includes, as "namespaces" does "user-namespace". */
+static void gather_waivers(const struct assessment *assessment, struct strlist *out)
+{
+	for (size_t i = 0; i < assessment->obstacle_count; i++) {
+		uint32_t own = waiver_bits(assessment->obstacles[i].waiver);
+
+		for (size_t j = i + 1; j < assessment->obstacle_count; j++)
+			own &= ~waiver_bits(assessment->obstacles[j].waiver);
+		if (own)
+			strlist_add_once(out, assessment->obstacles[i].waiver);
+	}
+}
+
 /* Offers the route if waivers alone would get past all of its obstacles. */
 static void offer(struct plan *plan, const struct assessment *assessment,
 		  const struct intent *asked)
@@ -66,8 +116,7 @@ static void offer(struct plan *plan, const struct assessment *assessment,
 
 	struct alternative *alternative = ARRAY_PUSH(plan->alternatives, plan->alternative_count);
 	alternative->route = route;
-	for (size_t i = 0; i < assessment->obstacle_count; i++)
-		strlist_add_once(&alternative->waivers, assessment->obstacles[i].waiver);
+	gather_waivers(assessment, &alternative->waivers);
 	if (route->isolation != asked->isolation) {
 		strbuf_printf(&flags, "--isolation %s", isolation_name(route->isolation));
 		strlist_addf(&alternative->loses, "%s does not stop: %s", route->name,
@@ -77,8 +126,9 @@ static void offer(struct plan *plan, const struct assessment *assessment,
 		strbuf_printf(&flags, "%s--waive %s", flags.len ? " " : "",
 			      alternative->waivers.items[i]);
 	alternative->flags = strbuf_take(&flags);
+	intent_copy(asked, &changed);
 	alternative_apply(alternative, &changed);
-	add_waiver_costs(changed.waived & ~asked->waived, &alternative->loses);
+	add_waiver_costs(&changed, changed.waived & ~asked->waived, &alternative->loses);
 }
 
 /* Those that give up nothing come first, then waivers, then a weaker boundary. No isolation at all
@@ -127,7 +177,9 @@ int plan_make(const struct intent *asked, struct plan *out, struct error *err)
 		else
 			assess(route_for(level), &intent, &facts, &out->routes[level]);
 	}
-	add_waiver_costs(intent.waived, &out->costs);
+	add_waiver_costs(&intent, intent.waived, &out->costs);
+	if (intent.host_network && intent.isolation != ISOLATION_NONE)
+		strlist_add(&out->costs, network_cost);
 	if (intent.allow_mount && intent.isolation == ISOLATION_SHARED_KERNEL)
 		strlist_add(&out->costs, mount_cost);
 	if (out->routes[out->isolation].fit == FIT_YES) {
@@ -148,6 +200,14 @@ const char *plan_standing(const struct plan *plan, const struct assessment *asse
 
 	return plan->route && plan->route == assessment->route ? "recommended"
 							       : names[assessment->fit];
+}
+
+char *plan_stops(const struct plan *plan, const struct route *route)
+{
+	bool lessened = plan->costs.count && route->isolation != ISOLATION_NONE;
+
+	return xasprintf("%s%s", route->stops,
+			 lessened ? " This intent gives some of that up." : "");
 }
 
 void plan_free(struct plan *plan)

@@ -16,7 +16,7 @@ struct plan {
 	const struct route *route;		   /* NULL is a refusal */
 	enum isolation isolation;		   /* what was asked for */
 	struct assessment routes[ISOLATION_COUNT]; /* weakest first */
-	struct strlist costs;		  /* what the intent's waivers and allow-mount give up */
+	struct strlist costs;		  /* what waivers, allow-mount and net host give up */
 	struct alternative *alternatives; /* for a refusal: the least loss first */
 	size_t alternative_count;
 };
@@ -25,6 +25,8 @@ struct plan {
 int plan_make(const struct intent *asked, struct plan *out, struct error *err);
 /* "recommended", "fits", "on request", "too weak", "unavailable" or "unknown". */
 const char *plan_standing(const struct plan *plan, const struct assessment *assessment);
+/* What the route stops, with a warning if the plan has costs. */
+char *plan_stops(const struct plan *plan, const struct route *route) NEVER_NULL;
 /* Makes the change, so that the next plan has a route. */
 void alternative_apply(const struct alternative *alternative, struct intent *intent);
 

@@ -42,6 +42,7 @@ static json_t *assessment_to_json(const struct plan *plan, const struct assessme
 {
 	json_t *object = json_object(), *reasons = json_array(), *obstacles = json_array();
 	const struct route *route = assessment->route;
+	auto_free char *stops = plan_stops(plan, route);
 
 	for (size_t i = 0; i < assessment->obstacle_count; i++) {
 		json_array_append_new(reasons, reason_to_json(&assessment->obstacles[i]));
@@ -53,7 +54,7 @@ static json_t *assessment_to_json(const struct plan *plan, const struct assessme
 	json_put_text(object, "standing", plan_standing(plan, assessment));
 	json_put(object, "reasons", reasons);
 	json_put(object, "obstacles", obstacles);
-	json_put_text(object, "stops", route->stops);
+	json_put_text(object, "stops", stops);
 	json_put_text(object, "does_not_stop", route->does_not_stop);
 	json_put_text(object, "needs", route->needs);
 	json_put(object, "notes", json_texts(&assessment->notes));

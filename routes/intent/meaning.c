@@ -82,14 +82,23 @@ bool meaning_wants(const struct intent *intent, enum control control)
 	}
 }
 
+bool meaning_reaches_network(const struct intent *intent)
+{
+	bool filtered = meaning_wants(intent, CONTROL_SECCOMP);
+
+	for (size_t i = 0; i < intent->allow_calls.count; i++)
+		filtered &= !text_among(intent->allow_calls.items[i],
+					"socket socketcall socketpair connect io_uring_setup "
+					"pidfd_getfd ptrace process_vm_writev");
+	return intent->host_network || intent->isolation == ISOLATION_NONE ||
+	       (intent_waives(intent, CONTROL_NET_NAMESPACE) && !filtered);
+}
+
 /* Port rules do not close the way out: UDP, and so DNS, stays open. */
 bool meaning_can_exfiltrate(const struct intent *intent)
 {
-	bool filtered = meaning_wants(intent, CONTROL_SECCOMP) && !intent->allow_calls.count;
-	bool way_out = intent->host_network || intent->isolation == ISOLATION_NONE ||
-		       (intent_waives(intent, CONTROL_NET_NAMESPACE) && !filtered);
-
-	return intent->private_paths.count && intent->untrusted_input && way_out;
+	return intent->private_paths.count && intent->untrusted_input &&
+	       meaning_reaches_network(intent);
 }
 
 const struct grant *meaning_grant(const struct intent *intent, const char *path)

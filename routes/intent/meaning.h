@@ -44,6 +44,9 @@ uint64_t meaning_caps(const struct intent *intent);
  * limit or port rule, asked for. With isolation "none", nothing is; under another kernel, no
  * namespace, Landlock or filter is. */
 bool meaning_wants(const struct intent *intent, enum control control);
+/* Whether it has the host's network: asked for, or with neither a namespace nor the filter in the
+ * way. */
+bool meaning_reaches_network(const struct intent *intent);
 /* Whether private data, untrusted input and a way out are all there. */
 bool meaning_can_exfiltrate(const struct intent *intent);
 

@@ -121,10 +121,6 @@ static void assess(const struct intent *asked, struct assessment *out)
 	if (abi > 0)
 		strlist_addf(&out->notes, "Landlock ABI %d%s.", abi,
 			     abi < 6 ? ", which cannot scope signals or abstract sockets" : "");
-	if (intent.host_network)
-		strlist_add(
-			&out->notes,
-			"With net host it can reach services on localhost and the LAN, and UDP is never limited.");
 }
 
 const struct route namespaces_route = {

@@ -101,6 +101,17 @@ def test_the_cost_of_allow_mount_is_shown():
     assert "Landlock" in cost and "filter" in cost
 
 
+@pytest.mark.parametrize("flags, cost", [
+    ("--net host", "can reach the network"),
+    ("--waive mount-namespace,landlock", "Nothing guards files"),
+    ("--waive net-namespace,seccomp", "Nothing keeps it off the host's network"),
+    ("--waive net-namespace --allow-call socket", "Nothing keeps it off the host's network"),
+])
+def test_a_plan_does_not_claim_what_the_intent_gives_up(flags, cost):
+    plan = report("heptad", "plan", "--json", *flags.split())
+    assert cost in plan["costs"][-1] and "gives some of that up" in plan["routes"][1]["stops"]
+
+
 def test_the_cache_is_private_and_a_bad_one_only_costs_time():
     first = report("heptad", "plan", "--json")["routes"][:2]
     cache = Path(os.environ["XDG_CACHE_HOME"]) / "heptad/plan.json"

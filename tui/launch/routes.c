@@ -221,9 +221,7 @@ static void describe_obstacles(const struct assessment *route, struct prose *out
 static void describe_boundary(const struct plan *plan, const struct route *route, bool hanging,
 			      struct prose *out)
 {
-	auto_free char *stops = xasprintf(
-		"%s%s", route->stops,
-		plan->costs.count && route->isolation ? " This intent gives some of that up." : "");
+	auto_free char *stops = plan_stops(plan, route);
 	const char *const parts[][2] = { { "Stops", stops },
 					 { "Does not stop", route->does_not_stop },
 					 { "Needs", route->needs } };
