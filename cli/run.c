@@ -9,11 +9,10 @@
 #include "routes/trace/confined.h"
 
 /* The launch did not wait for a plan, so only now are the other routes asked. */
-static void explain_refusal(const struct intent *intent, const char *refusal, json_t *report)
+static void explain_refusal(const struct intent *intent, json_t *report)
 {
 	AUTO(plan_free) struct plan plan = { 0 };
 
-	print_line(stderr, INK_PLAIN, "heptad: %s", refusal);
 	if (plan_make(intent, &plan, NULL) < 0 || plan.route)
 		return;
 	print_blank(stderr);
@@ -22,44 +21,53 @@ static void explain_refusal(const struct intent *intent, const char *refusal, js
 		json_put(report, "plan", plan_to_json(&plan));
 }
 
-static int run(const struct arguments *args, struct error *err)
+/* Returns the status. `report` is NULL if nobody wants one. */
+static int launch(const struct arguments *args, json_t **report)
 {
-	auto_intent struct intent intent = INTENT_DEFAULT;
-	AUTO(report_file_close) struct report_file file = REPORT_FILE_NONE;
-	const char *report_path = arguments_get(args, "report");
+	auto_intent struct intent intent = INTENT_DEFAULT, resolved = INTENT_DEFAULT;
 	struct launch_request request = { .intent = &intent,
 					  .argv = args->workload.items,
 					  .streams = (const int[]){ 0, args->json ? 2 : 1, 2 } };
-	struct launch_result result;
+	struct launch_result result = { 0 };
+	auto_json json_t *findings = NULL;
 	struct error refusal;
 
-	if (!request.argv)
-		return error_set(err, 0, "there is no command to run (try: heptad run -- sh)");
-	if (intent_from_flags(args, &intent, err) < 0 ||
-	    (report_path && report_file_open(report_path, &file, err) < 0))
-		return -1;
-
-	auto_json json_t *findings = NULL;
-	bool refused = (arguments_get(args, "trace") ? confined_run(&request, trace_tell_denial,
+	bool sound = intent_from_flags(args, &intent, &refusal) == 0 &&
+		     (!report || intent_resolve(&intent, &resolved, &refusal) == 0);
+	bool refused = !sound ||
+		       (arguments_get(args, "trace") ? confined_run(&request, trace_tell_denial,
 								    &result, &findings, &refusal)
 						     : launch_run(&request, &result, &refusal)) < 0;
-	auto_json json_t *report =
-		report_path || args->json
-			? launch_report(&request, &result, refused ? refusal.text : NULL)
-			: NULL;
-	if (refused)
-		explain_refusal(&intent, refusal.text, report);
-	else if (*result.message)
-		print_line(stderr, INK_PLAIN, "heptad: %s", result.message);
+	if (report)
+		*report = launch_report(sound ? &resolved : &intent, request.argv, &result,
+					refused ? refusal.text : NULL);
+	if (refused || *result.message)
+		print_line(stderr, INK_PLAIN, "heptad: %s",
+			   refused ? refusal.text : result.message);
+	if (refused && sound)
+		explain_refusal(&intent, report ? *report : NULL);
 	if (findings)
 		trace_print_findings(stderr, findings);
 	if (findings && report)
-		json_object_set(report, "trace", findings);
+		json_object_set(*report, "trace", findings);
+	return refused ? EXIT_REFUSED : result.exit_code;
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+	AUTO(report_file_close) struct report_file file = REPORT_FILE_NONE;
+	const char *report_path = arguments_get(args, "report");
+	auto_json json_t *report = NULL;
+
+	if (!args->workload.count)
+		return error_set(err, 0, "there is no command to run (try: heptad run -- sh)");
+	if (report_path && report_file_open(report_path, &file, err) < 0)
+		return -1;
+
+	int status = launch(args, report_path || args->json ? &report : NULL);
 	if (args->json)
 		print_json(json_incref(report));
-	if (report_path && report_file_write(&file, report, err) < 0)
-		return -1;
-	return refused ? EXIT_REFUSED : result.exit_code;
+	return report_path && report_file_write(&file, report, err) < 0 ? -1 : status;
 }
 
 const struct command run_command = {

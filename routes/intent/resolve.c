@@ -65,6 +65,21 @@ static int check_type(const char *key, const char *path, struct error *err)
 	return 0;
 }
 
+/* For a path that is not there yet: the real name of as much as is, and the rest as it stands. */
+static char *future_path(const char *given)
+{
+	auto_free char *path = tidy(given);
+
+	for (size_t len = strlen(path); len > 0; len--) {
+		auto_free char *head = path[len] == '/' ? xasprintf("%.*s", (int)len, path) : NULL;
+		auto_free char *real = head ? realpath(head, NULL) : NULL;
+
+		if (real)
+			return xasprintf("%s%s", real[1] ? real : "", path + len);
+	}
+	return take_ptr(&path);
+}
+
 /* `given` is absolute. */
 static char *real_path(const char *key, const char *given, struct error *err)
 {
@@ -75,7 +90,7 @@ static char *real_path(const char *key, const char *given, struct error *err)
 	auto_free char *real = realpath(given, NULL);
 	if (!real && (text_equal(key, "private") ||
 		      (errno == ENOENT && text_among(key, "tmp save-changes"))))
-		return tidy(given);
+		return future_path(given);
 	if (!real)
 		error_set(err, errno, "%s", given);
 	return !real || check_type(key, real, err) < 0 ? NULL : take_ptr(&real);

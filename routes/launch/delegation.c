@@ -94,7 +94,10 @@ static int step_aside(struct delegation *delegation, const struct cgroup *own, s
 		delegation->parent = xstrdup(own->dir);
 		return 0;
 	}
-	delegation->parent = is_ours_alone(own->dir) ? xstrdup(own->dir) : enter_scope();
+	bool alone = is_ours_alone(own->dir);
+
+	delegation->parent = alone ? xstrdup(own->dir) : enter_scope();
+	delegation->in_scope = !alone && delegation->parent;
 	if (!delegation->parent)
 		return error_set(err, 0,
 				 "the cgroup %s is not ours alone, and systemd gave no scope",

@@ -10,6 +10,7 @@
 struct delegation {
 	char *parent;		/* the cgroup that we found ourselves in, or were given */
 	char *leaf;		/* where we stepped aside to, or NULL */
+	bool in_scope;		/* systemd has moved us out of the caller's cgroup, for good */
 	struct strlist enabled; /* the controllers that we turned on after that */
 };
 

@@ -40,12 +40,20 @@ void launch_vet(const struct intent *intent, struct assessment *refusal)
 	}
 }
 
-/* Otherwise something of ours would be opened under a stream's number, and handed on. */
+/* Otherwise something of ours would be opened under a stream's number, and handed on; so would the
+ * O_PATH descriptor with which main() keeps the number. Opened the wrong way round, /dev/null fails
+ * as a closed stream does. */
 static int fill_closed_streams(struct error *err)
 {
-	for (int fd = 0; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+	for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+		int flags = fcntl(fd, F_GETFL);
+
+		if (flags >= 0 && !(flags & O_PATH))
+			continue;
+		close(fd);
+		if (open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
 			return error_set(err, errno, "cannot open /dev/null for descriptor %d", fd);
+	}
 	return 0;
 }
 
@@ -115,17 +123,14 @@ static json_t *epoch_now(void)
 	return object;
 }
 
-json_t *launch_report(const struct launch_request *request, const struct launch_result *result,
-		      const char *refusal)
+json_t *launch_report(const struct intent *intent, char *const *argv,
+		      const struct launch_result *result, const char *refusal)
 {
 	auto_strlist struct strlist command = { 0 }, waivers = { 0 };
 	auto_free char *message = redact_text(refusal ?: result->message);
-	auto_intent struct intent resolved = INTENT_DEFAULT;
 	json_t *report = json_document("run");
-	const struct intent *intent =
-		intent_resolve(request->intent, &resolved, NULL) == 0 ? &resolved : request->intent;
 
-	redact_words(request->argv, &command);
+	redact_words(argv, &command);
 	for (enum control control = 0; control < CONTROL_COUNT; control++)
 		if (intent_waives(intent, control))
 			strlist_add(&waivers, control_name(control));
@@ -134,7 +139,7 @@ json_t *launch_report(const struct launch_request *request, const struct launch_
 	json_put(report, "waivers", json_texts(&waivers));
 	json_put_text(report, "route", refusal ? NULL : result->route);
 	json_put(report, "epoch", epoch_now());
-	json_put(report, "started", json_boolean(!refusal));
+	json_put(report, "started", json_boolean(!refusal && !result->never_ran));
 	json_put(report, "status", json_integer(refusal ? 125 : result->exit_code));
 	json_put_text(report, "signal", result->signo ? signal_name(result->signo) : NULL);
 	json_put_text(report, "limit", limit_name(result->limit));

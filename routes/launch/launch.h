@@ -48,6 +48,7 @@ struct launch_result {
 	int exit_code; /* as a shell gives it: 128 + N for a signal, and 126 or 127 */
 	int signo;     /* the signal that ended the workload, or 0 */
 	enum limit limit;
+	bool never_ran; /* execve failed, or the time ran out before it */
 	int64_t elapsed_ms;
 	char message[512]; /* for the user, or empty: why execve failed, or which limit fired */
 };
@@ -64,6 +65,7 @@ const char *limit_name(enum limit limit);
 /* Fills in exit_code and signo from a wait status, and the message for a limit that fired. */
 void launch_result_set(struct launch_result *result, const struct intent *intent, int status,
 		       enum limit limit);
-/* What --report saves, with tokens masked. `refusal` is NULL if the workload started. */
-json_t *launch_report(const struct launch_request *request, const struct launch_result *result,
-		      const char *refusal);
+/* What --report saves, with tokens masked. Resolve `intent` before the launch: afterwards, its
+ * paths lead wherever the workload made them. `refusal` is NULL unless the launch failed. */
+json_t *launch_report(const struct intent *intent, char *const *argv,
+		      const struct launch_result *result, const char *refusal);

@@ -323,5 +323,8 @@ void limits_assess(const struct intent *intent, struct assessment *out)
 				.waiver = (char *)name,
 				.remedy = "start heptad in a cgroup that is delegated to you" });
 	}
+	if (trial.delegation.in_scope)
+		strlist_add(&out->notes, "It runs in a new systemd scope, where the limits of your "
+					 "own cgroup no longer bind it.");
 	limits_remove(&trial);
 }

@@ -17,6 +17,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "probes/state/idmap.h"
+#include "probes/state/mounts.h"
 #include "probes/state/namespaces.h"
 #include "probes/state/status.h"
 #include "routes/launch/sandbox.h"
@@ -73,6 +74,33 @@ static int check_without_mounts(const struct intent *intent, struct assessment *
 	return 0;
 }
 
+/* Overlayfs takes one filesystem as a layer: it would show what the mount covers, or fail. */
+static int check_overlays(const struct intent *intent, struct assessment *refusal)
+{
+	auto_close int self = pid_dir_open(0, NULL);
+	auto_mount_table struct mount_table table = { 0 };
+
+	mount_table_read(self, &table, NULL);
+	for (size_t i = 0; i < table.count; i++) {
+		const char *point = table.mounts[i].point;
+		const struct grant *grant = meaning_grant(intent, point);
+
+		if (!grant || grant->kind != GRANT_OVERLAY || text_equal(grant->path, point) ||
+		    mount_by_path(&table, point) != &table.mounts[i])
+			continue;
+		auto_free char *asked = xasprintf("--overlay %s", grant->path);
+		auto_free char *detail = xasprintf("an overlay cannot span the mount at %s", point);
+		assessment_refuse(
+			refusal,
+			&(struct obstacle){
+				asked, .detail = detail, .cause = "mount-topology",
+				.remedy =
+					"grant it with --ro, and overlay the folders in it that change" });
+		return -1;
+	}
+	return 0;
+}
+
 static int check_controls(const struct sandbox *box, struct assessment *refusal)
 {
 	const struct intent *intent = box->intent;
@@ -80,6 +108,8 @@ static int check_controls(const struct sandbox *box, struct assessment *refusal)
 	if (intent->isolation == ISOLATION_NONE)
 		return 0;
 	if (!(box->namespaces & CLONE_NEWNS) && check_without_mounts(intent, refusal) < 0)
+		return -1;
+	if (intent_get(intent, "overlay") && check_overlays(intent, refusal) < 0)
 		return -1;
 	if (intent->allow_mount && !(box->namespaces & CLONE_NEWUSER))
 		return refuse(refusal, "--allow-mount", "this needs a user namespace");

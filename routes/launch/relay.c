@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
@@ -26,6 +27,7 @@ struct flow {
 	size_t at_once; /* how much `to` takes without blocking, once it polls writable */
 	struct strbuf waiting;
 	size_t sent;
+	int errnum; /* why `to` took no more */
 	struct redactor redactor;
 };
 
@@ -61,13 +63,14 @@ static int open_pipe(struct relay *relay, int stream, int outer, struct error *e
 }
 
 static int open_terminal(struct relay *relay, const int *outer, const bool *is_tty,
-			 struct error *err)
+			 bool in_pipeline, struct error *err)
 {
 	struct pty *pty = &relay->pty;
 
 	pty->outer = outer[is_tty[INPUT] ? INPUT : is_tty[OUTPUT] ? OUTPUT : ERRORS];
 	pty->has_keyboard = is_tty[INPUT];
 	pty->has_screen = is_tty[OUTPUT];
+	pty->by_line = is_tty[INPUT] && in_pipeline;
 	if (pty_open(pty, err) < 0)
 		return -1;
 	relay->flows[SCREEN].from = pty->master;
@@ -79,9 +82,26 @@ static int open_terminal(struct relay *relay, const int *outer, const bool *is_t
 	return 0;
 }
 
-static int open_streams(struct relay *relay, const int *outer, unsigned flags, struct error *err)
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool needs_pipe(const struct relay *relay, const struct stat *st, int stream, unsigned flags)
 {
 	bool watched = relay->intent->max_output_bytes || relay->intent->redact;
+
+	if (flags & RELAY_PIPES)
+		return true;
+	/* Under inetd or socat the input is the output too, and would be a way around us. */
+	if (stream == INPUT)
+		return watched && S_ISSOCK(st[INPUT].st_mode) &&
+		       (same_file(&st[INPUT], &st[OUTPUT]) || same_file(&st[INPUT], &st[ERRORS]));
+	return watched || ((flags & RELAY_OUTPUT_FILES) && S_ISREG(st[stream].st_mode));
+}
+
+static int open_streams(struct relay *relay, const int *outer, unsigned flags, struct error *err)
+{
 	struct stat st[3];
 	bool is_tty[3];
 
@@ -93,21 +113,18 @@ static int open_streams(struct relay *relay, const int *outer, unsigned flags, s
 					 "descriptor %d is a folder, which would lead outside", i);
 		is_tty[i] = !(flags & RELAY_NO_PTY) && S_ISCHR(st[i].st_mode) && isatty(outer[i]);
 	}
+	/* Under another kernel the modes that the workload sets are out of our sight. */
+	bool in_pipeline = !(flags & RELAY_PIPES) &&
+			   (S_ISFIFO(st[OUTPUT].st_mode) || S_ISSOCK(st[OUTPUT].st_mode));
 	if ((is_tty[INPUT] || is_tty[OUTPUT] || is_tty[ERRORS]) &&
-	    open_terminal(relay, outer, is_tty, err) < 0)
+	    open_terminal(relay, outer, is_tty, in_pipeline, err) < 0)
 		return -1;
 	for (int i = 0; i < 3; i++) {
-		bool piped =
-			(flags & RELAY_PIPES) ||
-			(i != INPUT &&
-			 (watched || ((flags & RELAY_OUTPUT_FILES) && S_ISREG(st[i].st_mode))));
-
 		relay->inner[i] = is_tty[i] ? relay->pty.slave : outer[i];
-		if (is_tty[i] || !piped)
+		if (is_tty[i] || !needs_pipe(relay, st, i, flags))
 			continue;
 		/* After 2>&1, one pipe keeps the two in order. */
-		if (i == ERRORS && st[i].st_dev == st[OUTPUT].st_dev &&
-		    st[i].st_ino == st[OUTPUT].st_ino)
+		if (i == ERRORS && same_file(&st[ERRORS], &st[OUTPUT]))
 			relay->inner[i] = relay->inner[OUTPUT];
 		else if (open_pipe(relay, i, outer[i], err) < 0)
 			return -1;
@@ -177,8 +194,10 @@ static void end_flow(struct flow *flow)
 static bool fill(struct relay *relay, struct flow *flow)
 {
 	const struct intent *intent = relay->intent;
+	bool keys = flow == &relay->flows[INPUT] && relay->pty.has_keyboard;
 	char data[64 * KIB];
-	ssize_t len = read(flow->from, data, sizeof(data));
+	ssize_t len = keys ? pty_read_keys(&relay->pty, data, sizeof(data))
+			   : read(flow->from, data, sizeof(data));
 
 	if (len <= 0) {
 		if (len == 0 || (errno != EAGAIN && errno != EINTR))
@@ -214,6 +233,7 @@ static void drain(struct flow *flow)
 	else if (errno != EAGAIN && errno != EINTR) {
 		/* The writer learns of it as it would without us: its pipe breaks. The pty has no
 		 * such way, and what it says is dropped. */
+		flow->errnum = errno;
 		if (flow->pipe_end >= 0)
 			end_flow(flow);
 		flow->sent = flow->waiting.len;
@@ -228,8 +248,7 @@ static struct pollfd interest(struct relay *relay, struct flow *flow)
 		return (struct pollfd){ flow->to, POLLOUT, 0 };
 	if (flow->from < 0)
 		fd_close(&flow->pipe_end);
-	/* Reading the keyboard from the background would stop us. */
-	if (flow == &relay->flows[INPUT] && relay->pty.has_keyboard && !relay->pty.raw)
+	if (flow == &relay->flows[INPUT] && relay->pty.has_keyboard && !pty_listens(&relay->pty))
 		return (struct pollfd){ -1, 0, 0 };
 	return (struct pollfd){ flow->from, POLLIN, 0 };
 }
@@ -275,7 +294,7 @@ static int patience_ms(const struct relay *relay)
 	/* A shell's `fg` sends no signal to a job that is running. */
 	if (relay->pty.has_keyboard && !relay->pty.raw)
 		left_ms = MIN(left_ms, BACKGROUND_MS);
-	if (screen->word.len > screen->shown)
+	if (screen->word.len > screen->shown || relay->pty.by_line)
 		left_ms = MIN(left_ms, QUIET_MS);
 	return (int)MAX(0, MIN(left_ms, INT_MAX));
 }
@@ -366,6 +385,21 @@ enum limit relay_finish(struct relay *relay)
 				end_flow(flow);
 	}
 	return relay->limit;
+}
+
+void relay_report_loss(const struct relay *relay, struct launch_result *result)
+{
+	for (int stream = OUTPUT; stream <= ERRORS && !*result->message; stream++) {
+		int errnum = relay->flows[stream].errnum;
+
+		/* A reader that left, or a stream that was closed, wanted no more. */
+		if (errnum == 0 || errnum == EPIPE || errnum == ECONNRESET || errnum == EBADF)
+			continue;
+		snprintf(result->message, sizeof(result->message),
+			 "cannot write the workload's %s: %s",
+			 stream == OUTPUT ? "output" : "errors", strerror(errnum));
+		result->exit_code = result->exit_code ?: 125;
+	}
 }
 
 void relay_close(struct relay **pointer)

@@ -45,5 +45,8 @@ int relay_wait(struct relay *relay, int watch, struct relay_event *out, struct e
 bool relay_suspend(struct relay *relay);
 /* Call once the workload is gone. Delivers what is left, and says which limit fired, if any. */
 enum limit relay_finish(struct relay *relay);
+/* After launch_result_set(): if output could not be written, as to a full disk, says so. The
+ * workload was told that its writes had worked, so a status of 0 becomes 125. */
+void relay_report_loss(const struct relay *relay, struct launch_result *result);
 /* Restores the terminal and signals. Takes a pointer to the pointer, for AUTO(). */
 void relay_close(struct relay **pointer);

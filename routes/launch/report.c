@@ -12,11 +12,17 @@
 #include "base/file.h"
 #include "base/text.h"
 
+static bool names_descriptor(const char *path)
+{
+	return text_starts(path, "/dev/std") || text_starts(path, "/dev/fd/") ||
+	       text_starts(path, "/proc/self/fd/");
+}
+
 int report_file_open(const char *path, struct report_file *out, struct error *err)
 {
 	struct stat st;
 
-	if (stat(path, &st) == 0 && (!S_ISREG(st.st_mode) || text_starts(path, "/dev/std"))) {
+	if (stat(path, &st) == 0 && (!S_ISREG(st.st_mode) || names_descriptor(path))) {
 		out->fd = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
 	} else {
 		auto_free char *head = xstrdup(path), *tail = xstrdup(path);
@@ -25,6 +31,9 @@ int report_file_open(const char *path, struct report_file *out, struct error *er
 		out->name = xstrdup(basename(tail));
 		if (access(folder, W_OK) == 0)
 			out->fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		/* Should we be killed, an earlier run's report must not pass for this one's. */
+		if (out->fd >= 0 && unlinkat(out->fd, out->name, 0) < 0 && errno != ENOENT)
+			return error_set(err, errno, "cannot replace the report %s", path);
 	}
 	return out->fd < 0 ? error_set(err, errno, "cannot write the report %s", path) : 0;
 }

@@ -15,6 +15,7 @@ struct report_file {
 		.fd = -1                                                                           \
 	}
 
+/* Removes an earlier report of that name. */
 int report_file_open(const char *path, struct report_file *out, struct error *err);
 /* Replaces whatever has that name by now. A failure leaves it whole. */
 int report_file_write(const struct report_file *file, const json_t *report, struct error *err);

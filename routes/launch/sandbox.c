@@ -238,13 +238,16 @@ static int conclude(struct supervisor *sup, struct launch_result *out, struct as
 
 	if (sup->timed_out)
 		limit = LIMIT_TIMEOUT;
-	if (!box->progress->executing && limit == LIMIT_NONE) {
+	if (!box->progress->executing && (box->progress->failed || limit == LIMIT_NONE)) {
 		steps_explain(box, sup->status, refusal);
 		return -1;
 	}
 	launch_result_set(out, box->intent, sup->status, limit ?: limits_fired(&box->limits));
-	if (box->progress->executing && box->progress->failed)
+	out->never_ran = !box->progress->executing || box->progress->failed;
+	if (box->progress->failed)
 		describe_exec_failure(box, out);
+	if (sup->relay)
+		relay_report_loss(sup->relay, out);
 	return 0;
 }
 

@@ -74,23 +74,46 @@ static struct piece fresh(enum piece_kind kind, const char *target, enum path_ac
 	return (struct piece){ kind, access, (char *)target, .tree = -1 };
 }
 
+/* What is cut from a grant stands in for that grant's owner, not for its own: root's "ro = /home"
+ * must not open every user's folder. */
+static struct piece part_of(const struct piece *whole, const char *source, const char *target)
+{
+	struct piece part = bound(source, target, whole->access);
+
+	/* Root's "ro = /" must not hand over root's secrets folder by folder. */
+	part.granted = whole->granted && (whole->target[1] || whole->access == PATH_WRITE);
+	part.uid = whole->uid;
+	part.gid = whole->gid;
+	return part;
+}
+
+static int grant_piece(struct piece *piece, struct error *err)
+{
+	struct stat st;
+
+	if (stat(piece->source, &st) < 0)
+		return error_set(err, errno, "%s", piece->source);
+	piece->mode = st.st_mode;
+	piece->uid = st.st_uid;
+	piece->gid = st.st_gid;
+	piece->granted = true;
+	return 0;
+}
+
 static int add_grants(struct view *view, const struct intent *intent, struct error *err)
 {
 	for (size_t i = 0; i < intent->grant_count; i++) {
 		const struct grant *grant = &intent->grants[i];
 		struct piece piece =
 			bound(grant->path, grant->path, meaning_path(intent, grant->path));
-		struct stat st;
 
 		if (grant->kind == GRANT_TMP) {
 			add(view, fresh(PIECE_TMPFS, grant->path, PATH_PRIVATE));
 			continue;
 		}
-		if (stat(grant->path, &st) < 0)
-			return error_set(err, errno, "%s", grant->path);
+		if (grant_piece(&piece, err) < 0)
+			return -1;
 		piece.kind = grant->kind == GRANT_OVERLAY ? PIECE_OVERLAY : PIECE_BIND;
-		piece.mode = st.st_mode;
-		piece.granted = true;
 		add(view, piece);
 	}
 	return 0;
@@ -162,15 +185,41 @@ static int split(struct view *view, size_t index, struct error *err)
 			xasprintf("%s/%s", whole.source[1] ? whole.source : "", name);
 		auto_free char *target =
 			xasprintf("%s/%s", whole.target[1] ? whole.target : "", name);
-		struct piece part = bound(source, target, whole.access);
 
-		/* Root's "ro = /" must not hand over root's secrets folder by folder. */
-		part.granted = whole.granted && (whole.target[1] || whole.access == PATH_WRITE);
 		if (!text_equal(name, ".") && !text_equal(name, ".."))
-			add_host(view, part);
+			add_host(view, part_of(&whole, source, target));
 	}
 	closedir(list);
 	return 0;
+}
+
+/* The innermost piece that holds the path and is not the path, or NULL. */
+static const struct piece *piece_around(const struct view *view, const char *path)
+{
+	const struct piece *around = NULL;
+
+	for (const struct piece *piece = view->pieces; piece < view->pieces + view->count; piece++)
+		if (text_path_within(path, piece->target) && !text_equal(path, piece->target) &&
+		    (!around || strlen(piece->target) > strlen(around->target)))
+			around = piece;
+	return around;
+}
+
+/* With "rw = ." and "ro = .git/hooks", a workload could move .git aside and make another. A mount
+ * point cannot be moved, so each folder between the two becomes one. */
+static void pin_folders(struct view *view, const struct grant *grant)
+{
+	const struct piece *around = piece_around(view, grant->path);
+
+	if (!around || around->kind != PIECE_BIND || around->access != PATH_WRITE)
+		return;
+
+	struct piece whole = *around;
+	auto_free char *path = xstrdup(grant->path);
+	for (char *end; (end = strrchr(path, '/')) > path + strlen(whole.target);) {
+		*end = '\0';
+		add_host(view, part_of(&whole, path, path));
+	}
 }
 
 /* A name that reached a grant through links works inside too, if it is not there already. */
@@ -200,19 +249,30 @@ static int compare_pieces(const void *left, const void *right)
 	return rank_a != rank_b ? rank_a - rank_b : strcmp(a->target, b->target);
 }
 
+/* What a rehearsal does in place of making the folder. */
+static int check_changes(const char *path, struct error *err)
+{
+	auto_free char *nearest = xstrdup(path);
+
+	while (access(nearest, F_OK) < 0 && strrchr(nearest, '/') > nearest)
+		*strrchr(nearest, '/') = '\0';
+	if (access(access(nearest, F_OK) == 0 ? nearest : "/", W_OK) < 0)
+		return error_set(err, errno, "cannot save changes in %s", path);
+	return 0;
+}
+
 static int plan_changes(struct sandbox *box, struct error *err)
 {
 	const char *path = box->intent->save_changes;
 	struct piece changes = bound(xstrdup(path), NULL, PATH_WRITE);
 
-	changes.granted = true;
 	box->view.changes = xmemdup(&changes, sizeof(changes));
 	if (access(path, F_OK) < 0 &&
 	    (tree_make(path, 0777) < 0 ||
 	     (!box->id.stands_in && chown(path, box->id.host_uid, box->id.host_gid) < 0)))
 		return error_set(err, errno, "cannot make %s", path);
 	box->view.work = xasprintf(".heptad-work-%d", getpid());
-	return 0;
+	return grant_piece(box->view.changes, err);
 }
 
 int view_plan(struct sandbox *box, const char *console, struct error *err)
@@ -231,9 +291,15 @@ int view_plan(struct sandbox *box, const char *console, struct error *err)
 		    split(view, i, err) < 0)
 			return -1;
 	}
+	for (size_t i = 0; i < box->intent->grant_count; i++)
+		if (box->intent->grants[i].kind != GRANT_RW)
+			pin_folders(view, &box->intent->grants[i]);
 	add_aliases(view, box->intent);
 	qsort(view->pieces, view->count, sizeof(*view->pieces), compare_pieces);
-	return box->intent->save_changes && box->request->argv ? plan_changes(box, err) : 0;
+	if (!box->intent->save_changes)
+		return 0;
+	return box->request->argv ? plan_changes(box, err)
+				  : check_changes(box->intent->save_changes, err);
 }
 
 static void piece_free(struct piece *piece)

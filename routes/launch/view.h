@@ -23,8 +23,10 @@ struct piece {
 	char *target;
 	char *source; /* on the host; for a link, what it says */
 	mode_t mode;  /* of the source, with its type */
-	bool granted; /* the intent names it, or a folder that it was split from */
-	int tree;     /* a detached mount, or -1 until somebody has made it */
+	bool granted; /* the intent names it, or a folder that it is a part of */
+	uid_t uid;    /* the owner of what the intent names */
+	gid_t gid;
+	int tree; /* a detached mount, or -1 until somebody has made it */
 	bool idmapped;
 };
 

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 
 #include "base/child.h"
 #include "base/file.h"
@@ -80,14 +79,13 @@ static bool wants_idmap(const struct piece *piece)
 static void open_grant(struct piece *piece, const struct identity *id, struct swap *swap)
 {
 	const char *call;
-	struct stat st;
 
 	if (!piece->granted || piece->kind == PIECE_FOLDER)
 		return;
-	if (id->stands_in && wants_idmap(piece) && stat(piece->source, &st) == 0) {
-		if (swap->userns < 0 || swap->uid != st.st_uid || swap->gid != st.st_gid) {
+	if (id->stands_in && wants_idmap(piece)) {
+		if (swap->userns < 0 || swap->uid != piece->uid || swap->gid != piece->gid) {
 			fd_close(&swap->userns);
-			*swap = (struct swap){ st.st_uid, st.st_gid, -1 };
+			*swap = (struct swap){ piece->uid, piece->gid, -1 };
 			swap->userns = open_swap(swap, id);
 		}
 		piece->idmapped = swap->userns >= 0 && piece_open(piece, swap->userns, &call) == 0;

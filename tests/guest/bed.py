@@ -47,7 +47,7 @@ def boot(guest_home, tools, kernel, arguments=None):
         shutil.copytree(Path(__file__).parent / "cases", folder / "cases")
         argv = [tools / "heptad", "run", "--isolation", "guest-kernel", "--kernel", kernel, "--user", "0",
                 "--cap", "all", "--ro", tools, "--rw", folder, "--env", f"KIT={folder}/kit",
-                "--env", "HEPTAD_GUEST=1", "--", "sh"]
+                "--env", "HEPTAD_GUEST=1", "--tmp", "/run", "--", "sh"]
         with subprocess.Popen(argv, env=env, cwd=os.sep, text=True, stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE) as shell:
             bed = Bed(folder, shell, tools)

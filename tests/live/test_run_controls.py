@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from launching import PYTHON, both_users, heptad_run, inside, output, owned
+from launching import PYTHON, both_users, heptad_run, inside, output, owned, plan_of
 from support import ROOT, as_user, in_container, need, needs_root, report, run
 
 NAMESPACES = {"user": "user", "mnt": "mount", "pid": "pid", "net": "net", "ipc": "ipc", "uts": "uts",
@@ -77,6 +77,51 @@ def test_grants_are_as_writable_as_asked(who):
     for path in (locked / "x", "/usr/x", "/x", "/dev/x"):
         assert "Read-only" in inside(who, f"echo >{path}", *flags).stderr
     assert "Read-only" in inside(who, f"chmod 777 {locked}", *flags).stderr
+
+
+@both_users
+@pytest.mark.parametrize("kind", ["--ro", "--tmp", "--overlay"])
+def test_an_inner_grant_cannot_be_moved_aside_with_its_folder(who, kind):
+    work = owned(who, "work")
+    inner = owned(who, owned(who, owned(who, work / "a") / "b") / "c")
+    script = "touch a/x a/b/x && mkdir d && mv d e && ! mv a/b a/z && ! mv a z"
+    output(who, script, "--rw", work, kind, inner, "--workdir", work)
+    assert inner.exists() and (work / "a/b/x").stat().st_uid == work.stat().st_uid
+
+
+@needs_root
+@both_users
+def test_a_mount_below_a_grant_is_read_only_with_it_and_never_lost_from_an_overlay(who):
+    Path("top/sub").mkdir(parents=True)
+    mounted = ["unshare", "-m", "sh", "-c", 'mount -t tmpfs none top/sub && echo a >top/sub/a && exec "$@"', "-"]
+    done = run(*mounted, *heptad_run(who, "--ro", "."), "sh", "-c", "cat top/sub/a; touch top/sub/b")
+    assert done.stdout == "a\n" and "Read-only" in done.stderr
+    done = run(*mounted, *heptad_run(who, "--overlay", "top"), "true")
+    assert done.returncode == 125 and f"the mount at {Path.cwd()}/top/sub" in done.stderr
+    assert run(*mounted, *heptad_run(who, "--ro", "top", "--overlay", "top/sub"), "true").returncode == 0
+
+
+@needs_root
+def test_root_stands_in_only_for_the_owner_of_a_grant_that_is_split():
+    script = """mount -t tmpfs -o mode=755 none /home && mkdir -m 700 /home/own /home/other &&
+        touch /home/own/a /home/other/b && chown -R 1234 /home/other && exec "$@" """
+    done = run("unshare", "-m", "sh", "-c", script, "-", *heptad_run("root", "--ro", "/home"), "find", "/home",
+               "-type", "f")
+    assert done.stdout == "/home/own/a\n" and "Permission denied" in done.stderr
+
+
+@both_users
+def test_a_folder_that_is_not_there_yet_may_be_named_through_a_link(who):
+    source, keep = owned(who, "source"), owned(who, "keep")
+    Path("link").symlink_to(keep)
+    output(who, f"echo >{source}/a", "--overlay", source, "--save-changes", "link/new")
+    assert Path(f"{keep}/new{source}/a").exists()
+
+
+def test_the_plan_knows_where_changes_cannot_be_saved():
+    heptad_run("nobody")
+    flags = ["--overlay", ".", "--save-changes", "/usr/no/such"]
+    assert "cannot save changes" in plan_of("nobody", *flags)["routes"][1]["reasons"][0]
 
 
 @both_users
@@ -381,6 +426,17 @@ def test_root_is_refused_a_grant_that_only_its_power_could_use():
     work = owned("root", "work")
     done = inside("root", "true", "--waive", "mount-namespace", "--rw", work)
     assert done.returncode == 125 and "--waive root-files" in done.stderr
+
+
+@both_users
+def test_inherited_landlock_is_named_and_what_is_offered_works(who):
+    heptad_run(who)
+    walled = [*as_user(who), "wall", "--ro", "/", "--rw", "/dev", "--rw", "/tmp", "--", "heptad"]
+    plan = report(*walled, "plan", "--json")
+    assert plan["routes"][1]["obstacles"][0]["cause"] == "landlock-fs"
+    offer = next(offer for offer in plan["alternatives"] if offer["route"] == "namespaces")
+    assert not {"namespaces", "user-namespace"} <= set(offer["waivers"])
+    assert run(*walled, "run", *offer["flags"].split(), "--", "echo", "ran").stdout == "ran\n"
 
 
 DOCKER = '.linux.seccomp.syscalls |= map(.names -= ["clone", "unshare", "mount"] | select(.names != [])) + ' \

@@ -6,6 +6,7 @@ import os
 import pty
 import select
 import signal
+import socket
 import struct
 import subprocess
 import termios
@@ -70,6 +71,32 @@ def test_streams_are_whole_and_separate(who, flags):
 def test_a_reader_that_leaves_breaks_the_workloads_pipe(who):
     done = run("sh", "-c", '("$@"; echo $? >&2) | head -n1', "sh", *heptad_run(who, "--redact"), "yes")
     assert (done.stdout, done.stderr) == ("y\n", "141\n")
+
+
+@both_users
+@pytest.mark.parametrize("flags", [[], ["--redact"]])
+def test_a_closed_stream_fails_inside_as_it_would_outside(who, flags):
+    def closing(stream, script):
+        return run("sh", "-c", f'exec "$@" {stream}>&-', "-", *heptad_run(who, *flags), "sh", "-c", script)
+
+    assert "Bad file descriptor" in closing(0, "cat").stderr
+    assert (closing(1, "echo a >&2").stderr, closing(2, "echo a").stdout) == ("a\n", "a\n")
+
+
+@both_users
+def test_output_that_could_not_be_written_is_no_success(who):
+    done = run("sh", "-c", 'exec "$@" >/dev/full', "-", *heptad_run(who, "--redact"), "echo", "a")
+    assert done.returncode == 125 and "No space left" in done.stderr
+
+
+@both_users
+def test_a_socket_that_is_input_and_output_is_no_way_around_redaction(who):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(b"hello\n")
+        subprocess.run([*heptad_run(who, "--redact"), "sh", "-c", f"head -1; echo {TOKEN} >&0; true"],
+                       stdin=theirs, stdout=theirs, stderr=subprocess.DEVNULL, check=True, timeout=60)
+        assert ours.recv(4096) == b"hello\n"
 
 
 @both_users
@@ -214,6 +241,46 @@ def test_the_report_masks_tokens_and_follows_no_planted_link(who):
     assert json.loads(text)["epoch"]["id"] and json.loads(text)["status"] == 0
 
 
+@pytest.mark.parametrize("words, status, message", [
+    (["--memory", "lots", "--", "true"], 125, "not a size"),
+    (["--intent", "./absent", "--", "true"], 125, "absent"),
+    (["--ro", "absent", "--", "true"], 125, "absent"),
+    (["--", "no-such-program"], 127, "not found"),
+])
+def test_the_report_says_when_nothing_ran(words, status, message):
+    printed = report(*heptad_run("nobody", "--json", "--report", "report.json")[:-1], *words)
+    assert printed == json.loads(Path("report.json").read_text())
+    assert (printed["started"], printed["status"]) == (False, status) and message in printed["message"]
+
+
+def test_an_earlier_report_never_passes_for_that_of_a_killed_run():
+    Path("report.json").write_text("{}")
+    with subprocess.Popen([*heptad_run("nobody", "--report", "report.json"), "sh", "-c", "echo; read a"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as launch:
+        assert launch.stdout.readline()
+        launch.kill()
+    assert not Path("report.json").exists()
+
+
+def test_the_report_names_what_was_granted_whatever_became_of_it():
+    Path("a").mkdir()
+    Path("b").mkdir()
+    Path("link").symlink_to("a")
+    with subprocess.Popen([*heptad_run("nobody", "--json", "--ro", "link"), "sh", "-c", "echo; read a"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as launch:
+        assert launch.stderr.readline()
+        Path("link").unlink()
+        Path("link").symlink_to("b")
+        document = json.loads(launch.communicate()[0])
+    assert document["intent"]["settings"][0]["value"] == str(Path("a").resolve())
+
+
+def test_the_report_can_go_to_a_descriptor():
+    heptad_run("nobody")
+    run("sh", "-c", "heptad run --report /dev/fd/5 -- true 5>report.json")
+    assert json.loads(Path("report.json").read_text())["status"] == 0
+
+
 class Terminal:
     """An interactive shell on a pty of its own."""
 
@@ -267,6 +334,31 @@ def test_ctrl_z_suspends_the_launch_and_ctrl_c_ends_it(terminal):
     terminal.type("word\n", "got word")
     terminal.type("\x03", "outer$ ")
     terminal.type("echo status $?\n", "status 130")
+
+
+@both_users
+def test_a_pager_keeps_the_keyboard_and_the_modes_that_it_found(terminal):
+    Path("pager").write_text("""read line; exec </dev/tty; stty -a | grep -ow -- '-*icanon'; stty -icanon -echo
+        echo "$line"; sleep 0.2; echo "keys $(head -c3)"; stty icanon echo; echo >done""")
+    script = "echo paging$?; until test -e done; do sleep 0.05; done"
+    shown = terminal.type(f"heptad run --ro . -- sh -c '{script}' | sh pager; echo status $?\n", "paging0")
+    assert "\nicanon" in shown
+    terminal.type("ab\n", "keys ab")
+    terminal.type("", "status 0")
+
+
+@both_users
+def test_the_head_of_a_pipeline_reads_lines_passwords_and_the_end_of_input(terminal):
+    terminal.type("heptad run -- sh -c 'echo go$?; sleep 0.1; wc -l' | cat; echo status $?\n", "go0")
+    assert terminal.type("one\ntwo\n\x04", "status 0").split() == ["one", "two", "2"]
+    script = "stty -echo; echo go$? >&2; read a; stty echo; echo $a | rev >&2; read b; echo $b | rev"
+    terminal.type(f"heptad run -- sh -c '{script}' | cat; echo status $?\n", "go0")
+    assert "secret" not in terminal.type("secret\n", "terces")
+    assert terminal.type("shown\n", "status 0").split() == ["shown", "nwohs"]
+    terminal.type("heptad run -- sh -c 'echo go$?; exec sleep 100' | cat\n", "go0")
+    terminal.type("\x1a", "Stopped")
+    terminal.type("fg\n", "| cat")
+    terminal.type("\x03", "outer$ ")
 
 
 @both_users
