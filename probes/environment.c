@@ -5,12 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/strlist.h"
 #include "base/text.h"
+#include "probes/spared.h"
 #include "probes/state/cgroups.h"
 #include "probes/state/mounts.h"
 #include "probes/state/status.h"
@@ -114,7 +116,7 @@ static void subject_read(pid_t pid, struct subject *out)
 		snprintf(out->root, sizeof(out->root), "/proc/%d/root", pid);
 	else
 		strlist_extend(&out->variables, environ);
-	if (uname(&names) == 0)
+	if (spared(SYS_uname) && uname(&names) == 0)
 		snprintf(out->kernel, sizeof(out->kernel), "%s %s", names.release, names.version);
 	if (pid_dir < 0)
 		return;

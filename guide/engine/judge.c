@@ -90,7 +90,9 @@ static enum standing standing_of(const struct scene *scene, const struct verdict
 		return wall == WALL_MEASURED ? STANDING_PROVEN : STANDING_LIKELY;
 	if (wall != best)
 		return STANDING_OPEN;
-	if (tally->at[wall] > 1 || (wall == WALL_SUSPECTED && tally->at[WALL_UNKNOWN]))
+	if (tally->at[wall] > 1 ||
+	    (wall == WALL_SUSPECTED &&
+	     (tally->at[WALL_UNKNOWN] || (scene->reported && !scene->memo->ran_command))))
 		return STANDING_POSSIBLE;
 	return wall == WALL_DEDUCED && !tally->at[WALL_SUSPECTED] && !tally->at[WALL_UNKNOWN] &&
 			       !scene->reported
@@ -115,6 +117,8 @@ static char *subject_of(const struct entry *entry, const struct details *details
 		strbuf_printf(&subject, " port %s", details->of[DETAIL_PORT]);
 	if (!subject.len)
 		strbuf_puts(&subject, scene->attempt.call);
+	if (scene_mounts_anew(scene) && details->of[DETAIL_FSTYPE] && !path)
+		strbuf_join(&subject, " ", details->of[DETAIL_FSTYPE]);
 	if (whole && *whole == '/' && !text_equal(path, whole))
 		strbuf_printf(&subject, " (for %s)", whole);
 	return strbuf_take(&subject);

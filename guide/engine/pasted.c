@@ -2,6 +2,7 @@
 /* Diagnoses a failure that is known only from text. */
 #include "guide/engine/pasted.h"
 
+#include <linux/capability.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -22,7 +23,8 @@ struct reading {
 	int score;
 	const struct attempt *first; /* the most plausible hypothesis, or NULL */
 	bool grounded;
-	bool certain; /* the text names the call, and each reading of it met a measured wall */
+	bool ordinary; /* the most plausible reading fails for anyone, anywhere */
+	bool certain;  /* the text names the call, and each reading of it met a measured wall */
 };
 
 static void reading_free(struct reading *reading)
@@ -59,6 +61,8 @@ static bool is_idle(struct inquiry *inquiry, enum wall wall, bool grounded,
 
 	if (!best->inquiry.count || !best->first)
 		return false;
+	if (best->ordinary)
+		return true;
 	if (innocent && innocent->wall > WALL_ABSENT)
 		return true;
 
@@ -73,6 +77,21 @@ static bool is_idle(struct inquiry *inquiry, enum wall wall, bool grounded,
 	return wall == WALL_DEDUCED && (errno_assumed || is_ambiguous(attempt->errnum));
 }
 
+/* What makes a reading more or less plausible than its wall alone would. */
+static int bias_of(const struct scene *scene, enum wall wall, bool grounded)
+{
+	/* A filter on a few calls was put there on purpose, unlike most of what a guess meets. */
+	if (!scene->attempt.call[0] && scene->attempt.errnum == EPERM && wall == WALL_INDICATED)
+		return 1;
+	/* Data may never be executed, so the shell more likely tried to redirect to it, and
+	 * this is no better than a guess. */
+	if (grounded && scene->effect == EFFECT_EXEC && wall == WALL_MEASURED &&
+	    !scene->interpreter && S_ISREG(scene->place.object.mode) &&
+	    !(scene->place.object.mode & S_IXUSR))
+		return score_of(WALL_MEASURED, false) - score_of(WALL_MEASURED, true);
+	return 0;
+}
+
 /* Keeps the reading if it is better explained than the best so far. Returns its wall, or -1. */
 static int consider(const struct attempt *attempt, bool grounded,
 		    const struct reported_context *context, struct reading *best, struct error *err)
@@ -85,9 +104,16 @@ static int consider(const struct attempt *attempt, bool grounded,
 
 	enum wall wall = judge_best(&inquiry);
 	int score = is_idle(&inquiry, wall, grounded, best) ? 0 : score_of(wall, grounded);
+
+	if (score)
+		score += bias_of(&inquiry.scene, wall, grounded);
 	if (!best->inquiry.count || score > best->score) {
 		struct inquiry worse = best->inquiry;
+		const struct verdict *innocent =
+			inquiry_verdict(&inquiry, judge_innocent()->discriminator);
 
+		best->ordinary =
+			!worse.count && grounded && innocent && innocent->wall > WALL_ABSENT;
 		best->certain &= !worse.count && !guessed;
 		best->inquiry = inquiry;
 		best->score = score;
@@ -115,7 +141,7 @@ static int choose_reading(const struct pasted_request *request, const struct pas
 {
 	struct attempt bare = { .signo = request->signo };
 
-	best->certain = paste->call_named && paste->grounded;
+	best->certain = paste->call_named && paste->grounded && !paste->followed;
 	best->first = paste->attempts;
 	for (size_t i = 0; i < paste->count && i < MOST_READINGS; i++) {
 		int wall = consider(&paste->attempts[i], i < paste->grounded, context, best, err);
@@ -150,12 +176,37 @@ static void add_lost_privilege(const struct paste *paste, const struct reported_
 		judge(&inquiry, STANDING_LIKELY, out);
 }
 
-/* With no wall in heptad's own view, the command may have put one up itself, or run elsewhere. */
-static bool suspect_elsewhere(const struct attempt *attempt, struct diagnosis *out)
+/* A bare EPERM is most often about some capability. A stock filter, or a guess at a call that only
+ * the privileged may make, does not outweigh that. */
+static void add_some_capability(const struct reading *reading, struct diagnosis *out)
 {
+	const struct scene *scene = &reading->inquiry.scene;
+	bool held = actor_has(&scene->actor, CAP_SYS_ADMIN);
+
+	if (!reading->first || reading->first->call[0] || reading->first->errnum != EPERM ||
+	    (held && scene->actor.initial_userns))
+		return;
+	if (scene->attempt.call[0] ? scene_is(scene, "setgroups setresuid")
+				   : reading->score == score_of(WALL_SUSPECTED, false))
+		judge_declare(out, entry_find(held ? "cap-foreign-userns" : "cap-missing"),
+			      STANDING_POSSIBLE,
+			      "capabilities %s, and the text does not say what was tried",
+			      held ? "count only inside this user namespace" : "are missing here");
+}
+
+/* With no wall in heptad's own view, the command may have put one up itself, or run elsewhere. */
+static bool suspect_elsewhere(const struct scene *scene, struct diagnosis *out)
+{
+	const struct attempt *attempt = &scene->attempt;
 	auto_strlist struct strlist ids = { 0 };
 
 	usual_causes(attempt, &ids);
+	/* Inside a user namespace, its root is refused for whose the object is. */
+	if (ids.count && text_equal(ids.items[0], "cap-missing") && !scene->actor.initial_userns &&
+	    actor_has(&scene->actor, CAP_SYS_ADMIN))
+		judge_declare(
+			out, entry_find("cap-foreign-userns"), STANDING_POSSIBLE,
+			"heptad is root of a user namespace, whose capabilities stop at its edge");
 	for (size_t i = 0; i < ids.count; i++)
 		judge_declare(
 			out, entry_find(ids.items[i]), STANDING_POSSIBLE,
@@ -215,8 +266,9 @@ static void add_nearest(const char *text, struct diagnosis *out)
 }
 
 static void conclude_without_wall(const struct pasted_request *request, const struct paste *paste,
-				  const struct attempt *attempt, struct diagnosis *out)
+				  const struct scene *scene, struct diagnosis *out)
 {
+	const struct attempt *attempt = &scene->attempt;
 	const char *name =
 		attempt->signo ? signal_name(attempt->signo) : errno_name(attempt->errnum);
 	bool recognised = attempt->errnum || attempt->signo;
@@ -227,7 +279,7 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 		return;
 
 	bool elsewhere = (attempt->call[0] || paste->count > 1) && !request->pid &&
-			 suspect_elsewhere(attempt, out);
+			 suspect_elsewhere(scene, out);
 	if (recognised && !elsewhere && entry_produces(judge_innocent(), name))
 		judge_declare(out, judge_innocent(),
 			      !paste->errno_assumed ? STANDING_LIKELY : STANDING_POSSIBLE,
@@ -262,6 +314,7 @@ int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out,
 	AUTO(reported_context_free)
 	struct reported_context context = { .pid = request->pid,
 					    .program = paste.program,
+					    .text = request->text,
 					    .memo = request->memo };
 	reported_context_read_filters(&context);
 	if (choose_reading(request, &paste, &context, &reading, err) < 0)
@@ -282,12 +335,13 @@ int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out,
 		add_pointed(&paste, out);
 	} else {
 		add_lost_privilege(&paste, &context, out);
+		add_some_capability(&reading, out);
 		judge(&reading.inquiry, ceiling_of(&reading), out);
 	}
 	if (!paste.recorded && !judge_has(out, STANDING_LIKELY) &&
 	    !text_equal(paste.entry_id, judge_innocent()->id))
 		add_pointed(&paste, out);
 	if (!judge_has(out, STANDING_LIKELY))
-		conclude_without_wall(request, &paste, attempt, out);
+		conclude_without_wall(request, &paste, &reading.inquiry.scene, out);
 	return 0;
 }

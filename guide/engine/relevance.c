@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "guide/paste/paste.h"
 #include "probes/history/observer.h"
 
 /* A process that gives up does so within about this many calls. */
@@ -138,21 +139,57 @@ static bool is_best_effort(const struct incident *incident)
 		"ioprio_set prlimit64 setrlimit prctl setsockopt io_uring_setup fchown fchmod");
 }
 
-/* Whether the line that names the errno calls it a warning, and more was said after it. */
-static bool is_only_warned(const struct incident *incident)
+/* What was said after the line that names the errno. */
+static const char *sequel_of(const struct incident *incident)
+{
+	const char *echo = strbuf_text(&incident->echo),
+		   *start = find_errno(echo, incident->inquiry.scene.attempt.errnum);
+	const char *end = start ? strchrnul(start, '\n') : "";
+
+	return end + strspn(end, " \n");
+}
+
+/* Whether the sequel goes back to the failure, or sums up several. */
+static bool sequel_confirms(const struct incident *incident)
+{
+	const struct attempt *attempt = &incident->inquiry.scene.attempt;
+	const char *sequel = sequel_of(incident);
+
+	return find_errno(sequel, attempt->errnum) || quotes(sequel, attempt->path) ||
+	       says(sequel, "previous error|errors|some files|exiting now|dmesg(1)|***");
+}
+
+/* Whether the last word is about a fault of the program or its input, which came afterwards. */
+static bool sequel_blames_other(const struct history *history, const struct incident *incident)
+{
+	const char *sequel = sequel_of(incident);
+
+	if (!*sequel || find_errno(sequel, incident->inquiry.scene.attempt.errnum))
+		return false;
+	return paste_ends_in_own_fault(sequel) ||
+	       (history->last_routine_at > incident->at && !sequel_confirms(incident) &&
+		find_errno(sequel, history->last_routine.errnum) &&
+		quotes(sequel, history->last_routine.path));
+}
+
+/* The first line that names the errno; empty if none does. */
+static char *line_naming(const struct incident *incident)
 {
 	const char *echo = strbuf_text(&incident->echo),
 		   *start = find_errno(echo, incident->inquiry.scene.attempt.errnum);
 
-	if (!start)
-		return false;
-
-	const char *end = strchrnul(start, '\n');
-	while (start > echo && start[-1] != '\n')
+	while (start && start > echo && start[-1] != '\n')
 		start--;
-	auto_free char *line = xstrndup(start, end - start);
+	return start ? xstrndup(start, strcspn(start, "\n")) : xstrdup("");
+}
+
+/* Whether that line calls it a warning, and more was said or done after it. */
+static bool is_only_warned(const struct incident *incident)
+{
+	auto_free char *line = line_naming(incident);
+
 	return says(line, "warn|ignor|continuing|falling back|skipp|note:|notice") &&
-	       (end[strspn(end, "\n")] || incident->carried_on_at);
+	       (*sequel_of(incident) || incident->carried_on_at);
 }
 
 /* Whether the process worked on after its complaint, and then complained of something else. */
@@ -163,6 +200,8 @@ static bool is_outvoted(const struct history *history, const struct incident *in
 	if (!incident->carried_on_at || !later[strspn(later, " \n")] ||
 	    says(later, "previous error|errors|some files"))
 		return false;
+	if (is_best_effort(incident))
+		return !find_errno(later, incident->inquiry.scene.attempt.errnum);
 	for_each_incident(history, other)
 		if (other->process == incident->process &&
 		    find_errno(later, other->inquiry.scene.attempt.errnum))
@@ -177,6 +216,37 @@ static bool blames_routine(const struct history *history, const struct incident 
 	       find_errno(strbuf_text(&incident->echo), history->last_routine.errnum);
 }
 
+/* For an incident whose errno the complaint spells out. */
+static enum standing named_link(const struct history *history, const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *sequel = sequel_of(incident);
+
+	/* A later, ordinary failure with the same errno may be what the words are about. */
+	if (blames_routine(history, incident) &&
+	    history->last_routine.errnum == scene->attempt.errnum) {
+		auto_free char *line = line_naming(incident);
+
+		return quotes(line, history->last_routine.path) ? STANDING_RULED_OUT
+								: STANDING_LIKELY;
+	}
+	if (is_outvoted(history, incident) || sequel_blames_other(history, incident))
+		return STANDING_POSSIBLE;
+	/* Some programs give the reason as a warning, and then the error without one. */
+	if (is_only_warned(incident))
+		return !incident->carried_on_at && scene->effect == EFFECT_OPEN &&
+				       says(sequel, "writing|reading|opening")
+			       ? STANDING_LIKELY
+			       : STANDING_POSSIBLE;
+	if (!is_quoted(incident) && (incident->moved_on || observer_is_upkeep(scene->attempt.path)))
+		return scene->attempt.path ? STANDING_POSSIBLE : STANDING_LIKELY;
+	/* Tidying up on the way out, after the real error. */
+	if (incident->after_complaint && scene->effect == EFFECT_REMOVE)
+		return says(incident->echo.data, "ignored") ? STANDING_POSSIBLE : STANDING_LIKELY;
+	return (*sequel || incident->carried_on_at) && !sequel_confirms(incident) ? STANDING_LIKELY
+										  : STANDING_PROVEN;
+}
+
 static enum standing own_link(const struct history *history, const struct incident *incident)
 {
 	const struct attempt *attempt = &incident->inquiry.scene.attempt;
@@ -188,27 +258,30 @@ static enum standing own_link(const struct history *history, const struct incide
 		return STANDING_RULED_OUT;
 	if (incident->latent)
 		return blames_routine(history, incident) ? STANDING_POSSIBLE : STANDING_LIKELY;
-	if (relevance_is_named(incident)) {
-		if (is_only_warned(incident) || is_outvoted(history, incident))
-			return STANDING_POSSIBLE;
-		if (is_quoted(incident) ||
-		    (!incident->moved_on && !observer_is_upkeep(attempt->path)))
-			return STANDING_PROVEN;
-		return attempt->path ? STANDING_POSSIBLE : STANDING_LIKELY;
-	}
+	if (relevance_is_named(incident))
+		return named_link(history, incident);
 	if (incident->overtaken || blames_routine(history, incident))
 		return STANDING_RULED_OUT;
 	if (incident->moved_on)
 		return is_quoted(incident) && !is_probing(incident) ? STANDING_POSSIBLE
 								    : STANDING_RULED_OUT;
+	if (is_outvoted(history, incident) || paste_ends_in_own_fault(strbuf_text(&incident->echo)))
+		return STANDING_POSSIBLE;
 	if (is_on_topic(incident))
-		return incident->distance <= NEARBY_CALLS || is_quoted(incident) ? STANDING_PROVEN
-										 : STANDING_LIKELY;
+		return (incident->distance <= NEARBY_CALLS || is_quoted(incident)) &&
+				       (!is_probing(incident) ||
+					incident->inquiry.scene.effect == EFFECT_MOUNT)
+			       ? STANDING_PROVEN
+			       : STANDING_LIKELY;
 	if (sounds_refused(incident))
 		return STANDING_LIKELY;
 	if (is_probing(incident))
 		return STANDING_RULED_OUT;
 	if (incident->distance > NEARBY_CALLS || (incident->echo.len && is_best_effort(incident)))
+		return STANDING_POSSIBLE;
+	/* It had its reason to fail already, and does not mention this. */
+	if (incident->after_complaint && !incident->echo.len && !crashed &&
+	    (is_best_effort(incident) || incident->inquiry.scene.effect == EFFECT_ALTER))
 		return STANDING_POSSIBLE;
 	return crashed || !incident->echo.len ||
 			       says(incident->echo.data,
@@ -240,10 +313,15 @@ enum standing relevance_of(const struct history *history, const struct incident 
 {
 	enum standing link = own_link(history, incident);
 
+	if (incident->unconfirmed)
+		link = lower(link, STANDING_LIKELY);
+	if (incident->ignored && !incident->latent)
+		link = lower(link, STANDING_POSSIBLE);
 	if (incident->absorbed && !incident->latent)
 		/* A pipeline succeeds although a member was killed, and what it wrote is then cut
 		 * short. */
-		link = incident->inquiry.scene.attempt.signo && !incident->superseded
+		link = incident->inquiry.scene.attempt.signo && !incident->superseded &&
+				       !incident->ignored
 			       ? STANDING_LIKELY
 		       : relevance_is_named(incident) && incident->audible
 			       ? lower(link, STANDING_POSSIBLE)

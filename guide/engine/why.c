@@ -12,6 +12,7 @@
 #include "guide/engine/relevance.h"
 #include "probes/environment.h"
 #include "probes/history/observation.h"
+#include "probes/spared.h"
 
 /* An incident, with the highest standing that it can lend to a cause. */
 struct weighed {
@@ -59,6 +60,22 @@ static bool is_beside_the_point(const struct weighed *all, size_t count,
 	return false;
 }
 
+/* A parent that went on, and then gave up over a failure of its own, did not fail for its child. */
+static bool is_outlived(const struct weighed *all, size_t count, size_t index)
+{
+	const struct incident *own = all[index].incident;
+
+	for (size_t i = index + 1; i < count && !own->latent; i++) {
+		const struct incident *later = all[i].incident;
+
+		if (all[i].link >= STANDING_LIKELY && is_explicit(later) &&
+		    own->shrugged_by == later->process && own->shrugged_at < later->at &&
+		    !text_equal(own->text, later->text))
+			return true;
+	}
+	return false;
+}
+
 static void weigh(struct history *history, struct weighed *all)
 {
 	size_t count = history->incident_count;
@@ -69,6 +86,9 @@ static void weigh(struct history *history, struct weighed *all)
 		all[i].walled = all[i].link >= STANDING_POSSIBLE &&
 				judge_best(&all[i].incident->inquiry) != WALL_ABSENT;
 	}
+	for (size_t i = 0; i < count; i++)
+		if (all[i].link > STANDING_POSSIBLE && is_outlived(all, count, i))
+			all[i].link = STANDING_POSSIBLE;
 	/* An earlier job's wall counts beside a later job's, but not against a later ordinary
 	 * failure. */
 	bool later_wall = false;
@@ -191,6 +211,7 @@ static int diagnose_command(const struct why_request *request, struct diagnosis 
 			&out->notes,
 			"so this rests on its exit status%s, and on probes from heptad's own view",
 			run.error_output ? ", on its error output" : "");
+		run.history.memo.ran_command = true;
 		if (pasted_diagnose(&fallback, out, err) < 0)
 			return -1;
 		if (!judge_has(out, STANDING_POSSIBLE))
@@ -274,6 +295,8 @@ int why_run(const struct why_request *request, struct diagnosis *out, struct err
 		return error_set(
 			err, 0,
 			"the text is past the limit of 1 MiB: paste only the lines around the error");
+
+	spared_survey();
 
 	int result = request->argv   ? diagnose_command(request, out, err)
 		     : request->text ? pasted_diagnose(&pasted, out, err)

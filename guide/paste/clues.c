@@ -99,15 +99,16 @@ static struct outcome outcome_by_number(const char *line, const char *lower)
 	} forms[] = {
 		{ "errno <id>", AN_ERRNO },	     { "errno=<id>", AN_ERRNO },
 		{ "errno: <id>", AN_ERRNO },	     { "errno = <id>", AN_ERRNO },
-		{ "errno=-<id>", AN_ERRNO },	     { "os error <id>", AN_ERRNO },
-		{ "error=<id>", AN_ERRNO },	     { "signal <id>", A_SIGNAL },
-		{ "signal: <id>", A_SIGNAL },	     { "killed, status=<id>", A_SIGNAL },
-		{ "dumped, status=<id>", A_SIGNAL }, { "status <id>", A_STATUS },
-		{ "status: <id>", A_STATUS },	     { "status=<id>", A_STATUS },
-		{ "code <id>", A_STATUS },	     { "code: <id>", A_STATUS },
-		{ "exit <id>", A_STATUS },	     { "exited <id>", A_STATUS },
-		{ "exited (<id>", A_STATUS },	     { "exited with <id>", A_STATUS },
-		{ "error <id>", A_STATUS },
+		{ "errno=-<id>", AN_ERRNO },	     { "errno\": <id>", AN_ERRNO },
+		{ "errno\":<id>", AN_ERRNO },	     { "errno': <id>", AN_ERRNO },
+		{ "os error <id>", AN_ERRNO },	     { "error=<id>", AN_ERRNO },
+		{ "signal <id>", A_SIGNAL },	     { "signal: <id>", A_SIGNAL },
+		{ "killed, status=<id>", A_SIGNAL }, { "dumped, status=<id>", A_SIGNAL },
+		{ "status <id>", A_STATUS },	     { "status: <id>", A_STATUS },
+		{ "status=<id>", A_STATUS },	     { "code <id>", A_STATUS },
+		{ "code: <id>", A_STATUS },	     { "exit <id>", A_STATUS },
+		{ "exited <id>", A_STATUS },	     { "exited (<id>", A_STATUS },
+		{ "exited with <id>", A_STATUS },    { "error <id>", A_STATUS },
 	};
 
 	for (size_t i = 0; strpbrk(lower, DIGITS) && i < ARRAY_LEN(forms); i++) {

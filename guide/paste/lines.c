@@ -78,7 +78,8 @@ static size_t stamp_length(const char *line)
 	}
 	if (strspn(line, "0123456789-+/:.,TZ#") == word && strcspn(line, "0123456789") < word)
 		return *line == '/' || *line == '.' ? 0 : word;
-	if (text_starts(line + word + gap, "| "))
+	/* A capital marks the shell's own "Killed | sort". */
+	if (text_starts(line + word + gap, "| ") && !isupper((unsigned char)*line))
 		return word + gap + 1;
 	text_copy(month, sizeof(month), line);
 	month[3] = '\0';

@@ -112,7 +112,8 @@ static enum weight weigh_message(const char *line, const char *lower, struct out
 	}
 	if (!stated && !rule)
 		return WEIGHT_NONE;
-	if (is_aside(line, lower))
+	/* A broken pipe only ever follows from what happened at its other end. */
+	if (is_aside(line, lower) || outcome.errnum == EPIPE)
 		return WEIGHT_ASIDE;
 	if (!stated)
 		return WEIGHT_PHRASE;
@@ -215,6 +216,43 @@ static void read_suspect(const struct strlist *lines, struct suspect suspect, st
 	}
 }
 
+/* Whether the line is an error that no refusal leads to, so that those before it were survived. */
+static bool is_conclusive(const char *line)
+{
+	auto_free char *lower = pattern_lower(line);
+	const struct rule *rule = telling_rule(line, lower);
+
+	return rule && rule->final && text_equal(rule->means, "not-confinement") &&
+	       !clues_outcome(line, lower).errnum;
+}
+
+/* The last such line, if it has no refusal after it and is not part of one's traceback. */
+static size_t find_conclusion(const struct strlist *lines)
+{
+	size_t found = lines->count;
+
+	for (size_t i = 0; i < lines->count; i++) {
+		const char *line = lines->items[i];
+		auto_free char *lower = pattern_lower(line);
+
+		if (strstr(lower, "the above exception"))
+			return lines->count;
+		if (is_conclusive(line))
+			found = i;
+		else if (found < lines->count && clues_outcome(line, lower).errnum)
+			found = lines->count;
+	}
+	return found;
+}
+
+bool paste_ends_in_own_fault(const char *text)
+{
+	auto_strlist struct strlist lines = { 0 };
+
+	lines_split(text, &lines);
+	return find_conclusion(&lines) < lines.count;
+}
+
 void paste_read(const char *text, struct paste *out)
 {
 	auto_strlist struct strlist lines = { 0 };
@@ -227,6 +265,20 @@ void paste_read(const char *text, struct paste *out)
 	for (size_t i = 0; i < lines.count; i++)
 		if (strlen(lines.items[i]) >= SHORTEST_MESSAGE)
 			rank(best, weigh(&lines, i, out));
+
+	/* Only a later line can outrank the heaviest, which spares most texts a second reading. */
+	if (best->weight > WEIGHT_OWN_FAULT && best->weight < WEIGHT_TRACED &&
+	    best->index + 1 < lines.count) {
+		size_t conclusion = find_conclusion(&lines);
+
+		if (conclusion < lines.count && conclusion > best->index) {
+			out->entry_id = "not-confinement";
+			out->line = xstrdup(lines.items[conclusion]);
+			return;
+		}
+	}
+	out->followed = best->weight == WEIGHT_ASIDE ||
+			(best->weight < WEIGHT_TRACED && best->index + 1 < lines.count);
 
 	/* Further lines count only if they are as serious: the rest is what a failure drags along.
 	 */

@@ -21,6 +21,7 @@ struct paste {
 	bool call_named;    /* the text itself states the first attempt's call and errno */
 	bool errno_assumed; /* its words fit several errnos, and it states none */
 	bool complains;	    /* some line speaks of an error, recognised or not */
+	bool followed;	    /* more was said after the decisive line, or it is only a warning */
 	char *line;	    /* the decisive line, cleaned; NULL if nothing was recognised */
 	char *program;	    /* who complained, or NULL */
 	const char *entry_id; /* the entry that the text itself points to, or NULL */
@@ -30,4 +31,6 @@ struct paste {
 
 /* Takes time in proportion to the text's length. Release `out` with paste_free(). */
 void paste_read(const char *text, struct paste *out);
+/* Whether the text ends in an error that no refusal leads to, such as a syntax error. */
+bool paste_ends_in_own_fault(const char *text);
 void paste_free(struct paste *paste);

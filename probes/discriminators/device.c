@@ -66,6 +66,17 @@ bool device_expected_at(const char *path, struct device_number *out)
 	return false;
 }
 
+const char *device_furniture(const char *path)
+{
+	static const char *const usual[] = { "/dev/fd",	    "/dev/stdin", "/dev/stdout",
+					     "/dev/stderr", "/dev/shm",	  "/dev/pts" };
+
+	for (size_t i = 0; path && i < ARRAY_LEN(usual); i++)
+		if (text_path_within(path, usual[i]))
+			return usual[i];
+	return NULL;
+}
+
 static struct device_number number_of(const struct node *node)
 {
 	return (struct device_number){ S_ISBLK(node->mode) ? 'b' : 'c', major(node->rdev),
@@ -93,12 +104,27 @@ static bool opens_device(const struct scene *scene)
 	       node_is_device(&device_place(scene)->object);
 }
 
+static void furniture_absent(const struct scene *scene, const char *path, struct verdict *out)
+{
+	AUTO(place_free) struct place place = { 0 };
+
+	place_walk(&scene->actor, AT_FDCWD, path, false, &place);
+	if (place.errnum != ENOENT)
+		return;
+	verdict_set(out, WALL_INDICATED, 0, "this /dev has no %s", basename(path));
+	verdict_detail(out, DETAIL_PATH, "%s", path);
+	out->is_root = true;
+}
+
 static void device_absent(const struct scene *scene, struct verdict *out)
 {
 	const struct place *place = device_place(scene);
+	const char *furniture = device_furniture(scene->attempt.path);
 	struct device_number number;
 
-	if (scene->effect == EFFECT_CREATE || scene->effect == EFFECT_REMOVE ||
+	if (furniture && scene->effect == EFFECT_OPEN)
+		furniture_absent(scene, furniture, out);
+	if (out->is_root || scene->effect == EFFECT_CREATE || scene->effect == EFFECT_REMOVE ||
 	    !device_expected_at(place->path, &number))
 		return;
 	if (place->errnum == ENOENT) {

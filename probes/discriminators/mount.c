@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: 0BSD
 /* The rules of the mount table (fs/namespace.c), and what a filesystem type can do. */
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <string.h>
@@ -137,6 +138,8 @@ static void mount_locked(const struct scene *scene, struct verdict *out)
 {
 	const struct node *target = &scene->place.object, *source = &scene->place2.object;
 	const struct mount *mount = scene_mount(scene, target), *child;
+	/* Whether EPERM has no source that comes before the locks. */
+	bool alone = !scene->actor.status.seccomp_mode && actor_has(&scene->actor, CAP_SYS_ADMIN);
 	const char *flag;
 
 	if (scene->effect != EFFECT_MOUNT || !actor_mounts_unprivileged(&scene->actor))
@@ -144,7 +147,10 @@ static void mount_locked(const struct scene *scene, struct verdict *out)
 	if (is_mount_call(scene, MS_REMOUNT) || scene_is(scene, "mount_setattr")) {
 		if (mount && (flag = flag_dropped(scene, mount)))
 			verdict_set(
-				out, scene->attempt.errnum == EPERM ? WALL_MEASURED : WALL_DEDUCED,
+				out,
+				scene->attempt.errnum != EPERM ? WALL_DEDUCED
+				: alone			       ? WALL_MEASURED
+							       : WALL_INDICATED,
 				EPERM,
 				"the remount would take %s off %s, and a more privileged namespace set it",
 				flag, mount->point);
@@ -234,7 +240,12 @@ static void mount_topology(const struct scene *scene, struct verdict *out)
 		obstacle =
 			"the path is a plain folder, and only a mount point has flags or propagation to change";
 
-	if (obstacle)
+	/* Programs change propagation on the off chance, and make the mount point if it is none.
+	 * And after the fact, the mounts that the command had made are gone. */
+	if (obstacle && (is_mount_call(scene, PROPAGATION) || scene->reported) &&
+	    scene->attempt.errnum != errnum)
+		verdict_set(out, WALL_SUSPECTED, errnum, "%s", obstacle);
+	else if (obstacle)
 		verdict_set(out, WALL_MEASURED, errnum, "%s", obstacle);
 	else if (scene_failed(scene, "pivot_root", EINVAL) &&
 		 !actor_mounts_unprivileged(&scene->actor))

@@ -11,6 +11,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "probes/discriminators/discriminator.h"
+#include "probes/discriminators/network.h"
 
 enum { DNS_PORT = 53, TCP_LISTENING = 0x0a, MOST_NAMESPACES = 512, MOST_ANCESTORS = 32 };
 
@@ -31,20 +32,26 @@ static enum wall firmness(const struct scene *scene)
 	return is_lookup(scene) ? WALL_INDICATED : WALL_MEASURED;
 }
 
-/* Whether a socket table of /proc/PID/net has a socket waiting on the port. */
-static bool table_has(int pid_dir, const char *table, int port)
+/* The first port on which a socket waits in a table of /proc/PID/net, or 0. Only `port` counts,
+ * unless that is 0. */
+static int table_port(int pid_dir, const char *table, int port)
 {
 	auto_strbuf struct strbuf text = { 0 };
 	unsigned local, state;
 
 	if (file_read(pid_dir, table, 16 * MIB, &text, NULL) < 0)
-		return false;
+		return 0;
 	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
 		if (sscanf(line, "%*d: %*[0-9A-F]:%x %*s %x", &local, &state) == 2 &&
-		    local == (unsigned)port &&
+		    (!port || local == (unsigned)port) &&
 		    (state == TCP_LISTENING || text_starts(table, "net/udp")))
-			return true;
-	return false;
+			return (int)local;
+	return 0;
+}
+
+static bool table_has(int pid_dir, const char *table, int port)
+{
+	return port > 0 && table_port(pid_dir, table, port);
 }
 
 static bool has_listener(const struct scene *scene, int pid_dir)
@@ -168,8 +175,8 @@ static void firewall(const struct scene *scene, struct verdict *out)
 			out, WALL_INDICATED, errnum,
 			"sending a datagram gets EPERM when a rule drops it; the rules cannot be read without CAP_NET_ADMIN");
 	else if (fits && scene->net.to_loopback && scene->net.loopback_up && errnum != ECONNRESET &&
-		 !rules->fate && scene->attempt.socket_type == SOCK_STREAM && !scene->reported &&
-		 has_listener(scene, scene->actor.dir))
+		 (!rules->fate || scene->reported) && !scene->port_guessed &&
+		 scene->attempt.socket_type == SOCK_STREAM && has_listener(scene, scene->actor.dir))
 		verdict_set(
 			out, WALL_SUSPECTED, errnum,
 			"something listens on that port here, yet the connection did not reach it");
@@ -269,7 +276,38 @@ static pid_t ancestor_with_listener(const struct scene *scene)
 	return 0;
 }
 
-/* The same from among all processes. `count` is how many network namespaces are in sight. */
+static int listening_port(int pid_dir)
+{
+	int port = table_port(pid_dir, "net/tcp", 0);
+
+	return port ? port : table_port(pid_dir, "net/tcp6", 0);
+}
+
+int network_likeliest_port(const struct actor *actor)
+{
+	auto_close int init = pid_dir_open(1, NULL);
+	ino_t first = network_of(init);
+	ino_t own = network_of(actor->dir), network = own;
+	pid_t pid = actor->status.ppid;
+	int port = listening_port(actor->dir);
+
+	for (int i = 0; !port && network == own && i < MOST_ANCESTORS && pid > 0; i++) {
+		auto_close int dir = pid_dir_open(pid, NULL);
+		auto_status struct status status = { 0 };
+
+		if (status_read(dir, &status, NULL) < 0)
+			break;
+		network = network_of(dir);
+		/* The machine's own network nearly always has some listener, which says nothing. */
+		if (network != own && network != first)
+			port = listening_port(dir);
+		pid = status.ppid;
+	}
+	return port;
+}
+
+/* A process that can see the listener, from among all processes. `count` is how many network
+ * namespaces are in sight. */
 static pid_t stranger_with_listener(const struct scene *scene, size_t *count)
 {
 	DIR *proc = opendir("/proc");

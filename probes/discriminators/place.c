@@ -11,11 +11,13 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "probes/spared.h"
 #include "probes/trace/tracee.h"
 
 enum { MOST_LINKS = 40, PROC_ROOT_INO = 1, MOST_ACL_ENTRIES = 64, RWX = R_OK | W_OK | X_OK };
@@ -52,7 +54,10 @@ static int acl_grants(const struct actor *actor, const struct node *node)
 		struct posix_acl_xattr_header header;
 		struct posix_acl_xattr_entry entries[MOST_ACL_ENTRIES];
 	} acl = { 0 };
-	ssize_t size = getxattr(node_name(node).path, "system.posix_acl_access", &acl, sizeof(acl));
+	ssize_t size = !spared(SYS_getxattr)
+			       ? -1
+			       : getxattr(node_name(node).path, "system.posix_acl_access", &acl,
+					  sizeof(acl));
 	int mask = node->mode >> 3 & RWX, groups = -1;
 
 	if (size <= (ssize_t)sizeof(acl.header))
@@ -118,7 +123,8 @@ static struct node node_read(const struct actor *actor, int fd, char *path)
 		node_free(&node);
 		return node;
 	}
-	statx(fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &extra);
+	if (spared(SYS_statx))
+		statx(fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &extra);
 	fstatfs(fd, &node.filesystem);
 	node.mode = file.st_mode;
 	node.uid = file.st_uid;

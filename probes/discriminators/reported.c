@@ -4,13 +4,20 @@
 
 #include <glob.h>
 #include <linux/capability.h>
+#include <netinet/in.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/text.h"
+#include "probes/discriminators/network.h"
 #include "probes/state/filters.h"
 #include "probes/state/processes.h"
 #include "probes/trace/subject.h"
+
+enum { LITTLE_ROOM = 64 << 20 };
 
 void reported_context_read_filters(struct reported_context *context)
 {
@@ -108,6 +115,70 @@ static void assume_own_user_namespace(struct actor *actor)
 		actor->namespaces[kind].owner = actor->namespaces[NAMESPACE_USER].inode;
 }
 
+/* The bytes that a filesystem can still take, at a block for each file. */
+static uint64_t room_at(const struct actor *actor, const char *path)
+{
+	AUTO(place_free) struct place place = { 0 };
+
+	place_walk(actor, AT_FDCWD, path, true, &place);
+
+	const struct node *node = place_nearest(&place);
+	if (!node || !node->filesystem.f_blocks)
+		return UINT64_MAX;
+
+	const struct statfs *fs = &node->filesystem;
+	return MIN(fs->f_bavail, fs->f_files ? fs->f_ffree : UINT64_MAX) * fs->f_bsize;
+}
+
+/* "No space" with a relative path, or none, may be about a volume below the working directory.
+ * Returns a path on the one with the least room, if that is little; or NULL. */
+static char *find_cramped(const struct scene *scene)
+{
+	const struct attempt *attempt = &scene->attempt;
+	const struct mount_table *table = &scene->actor.mounts;
+	const char *tightest = NULL;
+
+	if (attempt->errnum != ENOSPC || !attempt->path || *attempt->path == '/' ||
+	    !scene_is(scene, "write openat mkdirat"))
+		return NULL;
+
+	auto_free char *here = file_read_link(scene->actor.dir, "cwd");
+	uint64_t least = MIN(room_at(&scene->actor, attempt->path), LITTLE_ROOM);
+	for (size_t i = 0; here && !text_equal(here, "/") && i < table->count; i++) {
+		const struct mount *mount = &table->mounts[i];
+
+		/* A network filesystem may keep us waiting. */
+		if (!text_path_within(mount->point, here) || mount_is_read_only(mount) ||
+		    !text_among(mount->fstype, "tmpfs ext4 xfs btrfs overlay"))
+			continue;
+
+		uint64_t room = room_at(&scene->actor, mount->point);
+		if (room < least) {
+			least = room;
+			tightest = mount->point;
+		}
+	}
+	return tightest ? xasprintf("%s/%s", tightest, basename(attempt->path)) : NULL;
+}
+
+/* Many programs name the host and not the port. Returns whether it was replaced by a likelier. */
+static bool replace_port(struct scene *scene, const char *text)
+{
+	struct address_text address = attempt_address(&scene->attempt);
+	char digits[16];
+
+	snprintf(digits, sizeof(digits), "%d", address.port);
+	if (!scene_is(scene, "connect") || !text_among(address.host, "127.0.0.1 ::1") ||
+	    address.port <= 0 || !text || strstr(text, digits))
+		return false;
+
+	int port = network_likeliest_port(&scene->actor);
+	/* Both families keep the port in the same place. */
+	if (port)
+		((struct sockaddr_in *)&scene->attempt.address)->sin_port = htons(port);
+	return port;
+}
+
 int inquiry_open_reported(const struct attempt *attempt, const struct reported_context *context,
 			  struct inquiry *out, bool *guessed, struct error *err)
 {
@@ -129,6 +200,8 @@ int inquiry_open_reported(const struct attempt *attempt, const struct reported_c
 				relocate(actor, scene->attempt.path, attempt->errnum));
 	*guessed |= replace_path(&scene->attempt.path2,
 				 relocate(actor, scene->attempt.path2, attempt->errnum));
+	*guessed |= replace_path(&scene->attempt.path, find_cramped(scene));
+	*guessed |= scene->port_guessed = replace_port(scene, context->text);
 	if (call_shape(attempt->call)->effect == EFFECT_MOUNT && !actor_has(actor, CAP_SYS_ADMIN) &&
 	    context->program &&
 	    text_among(context->program, "bwrap unshare crun nsjail rootlesskit")) {

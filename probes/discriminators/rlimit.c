@@ -18,6 +18,7 @@
 #define ARG(n) (scene->attempt.args[n])
 
 enum { USUAL_STACK = 8 << 20, STACK_SLACK = 64 << 10, NICE_CEILING = 20, FEW_TASKS = 1024 };
+enum { USUAL_LOCKED = 8 << 20, VAST_BITS = 36, ADDRESS_BITS = 47 };
 
 /* What a row found. Its wall stays WALL_UNKNOWN if the limit has no bearing on the attempt. */
 struct pressure {
@@ -104,6 +105,12 @@ static struct pressure memory(const struct scene *scene, rlim_t limit, uint64_t 
 
 	if (scene->attempt.errnum != ENOMEM || !counts)
 		return (struct pressure){ 0 };
+	/* So vast a request may well fail without a limit, and past the address space it must. */
+	if (scene->effect == EFFECT_MAP && asked >> VAST_BITS)
+		return (struct pressure){ asked >> ADDRESS_BITS || used + asked <= limit
+						  ? WALL_ABSENT
+						  : WALL_INDICATED,
+					  ENOMEM, used + asked };
 	if (scene->effect == EFFECT_MAP || scene->reported)
 		return against(scene, scene->reported ? 0 : used + (asked + 4095) / 4096 * 4096,
 			       limit, ENOMEM);
@@ -162,8 +169,8 @@ static struct pressure stack(const struct scene *scene, rlim_t limit)
 	if (scene->signal.si_code != SEGV_MAPERR || fault >= top || depth <= limit ||
 	    depth > limit + 120 * MIB)
 		return (struct pressure){ WALL_ABSENT, 0, 0 };
-	/* At the usual size, endless recursion is as good an explanation. */
-	return (struct pressure){ limit < USUAL_STACK ? WALL_MEASURED : WALL_INDICATED, 0, depth };
+	/* Endless recursion would end so at any limit. */
+	return (struct pressure){ WALL_INDICATED, 0, depth };
 }
 
 static struct pressure cpu_time(const struct scene *scene, rlim_t limit)
@@ -251,6 +258,9 @@ static struct pressure locked_memory(const struct scene *scene, rlim_t limit)
 	int errnum = scene->attempt.errnum, answer = limit ? ENOMEM : EPERM;
 
 	if (is_exempt(scene, CAP_IPC_LOCK))
+		return (struct pressure){ 0 };
+	/* With no size to go by, only a limit that was lowered points here. */
+	if (scene->reported && !ARG(1) && limit >= USUAL_LOCKED)
 		return (struct pressure){ 0 };
 	if (scene_is(scene, "mlock mlock2 mlockall"))
 		return against(scene,

@@ -11,6 +11,7 @@
 
 /* Facts about heptad itself that are worth asking only once. Start from zero. */
 struct memo {
+	bool ran_command; /* so a reported failure did happen inside our own walls */
 	bool landlock_counted;
 	int landlock_layers; /* -1 if they cannot be counted */
 	uint64_t oom_kills;  /* in our own memory cgroup, when the command started */
@@ -24,9 +25,10 @@ struct scene {
 	/* The attempt comes from text, so the moment has passed: counters no longer show what they
 	 * did, and arguments may be missing. */
 	bool reported;
-	bool compat;	  /* it was a 32-bit call */
-	bool aftermath;	  /* the call itself went through, and the trouble showed later */
-	siginfo_t signal; /* of attempt.signo, where the tracer saw it delivered */
+	bool port_guessed; /* the text named no port, and a listener's was taken */
+	bool compat;	   /* it was a 32-bit call */
+	bool aftermath;	   /* the call itself went through, and the trouble showed later */
+	siginfo_t signal;  /* of attempt.signo, where the tracer saw it delivered */
 
 	/* scene_survey() fills in the rest. */
 	enum effect effect;

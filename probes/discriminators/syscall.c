@@ -167,7 +167,7 @@ static void seccomp_kill(const struct scene *scene, struct verdict *out)
 		verdict_set(out, WALL_INDICATED, 0,
 			    "the process has a seccomp filter, and died of SIGSYS");
 	else if (scene->reported)
-		verdict_set(out, WALL_SUSPECTED, 0,
+		verdict_set(out, WALL_INDICATED, 0,
 			    "SIGSYS hardly ever comes from anything but a seccomp filter");
 	else
 		verdict_absent(out, "no filter kills for %s", attempt->call);

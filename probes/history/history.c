@@ -9,6 +9,7 @@
 #include "base/child.h"
 #include "base/text.h"
 #include "probes/history/observer.h"
+#include "probes/history/script.h"
 #include "probes/trace/tracee.h"
 
 /* Past this many like failures in a row (find, on a forbidden tree), only a sample is looked into.
@@ -39,6 +40,7 @@ static void release(struct process *process)
 		free(process->rulesets);
 		free(process->sockets);
 		free(process->program);
+		free(process->name);
 		free(process->fstype);
 		free(process->mount_options);
 		attempt_free(&process->routine);
@@ -80,6 +82,9 @@ static void hand_up(struct history *history, struct incident *incident, int code
 		incident->superseded = true;
 	else if (incident->holder_busy && !own && !same_code)
 		incident->outlasted = true;
+	/* Another child failed beside it, as the later members of a pipeline may. */
+	if (!own && incident->holder->child_failed_at > incident->held_since)
+		incident->unconfirmed = true;
 	if (incident->rival_code)
 		incident->one_of_several = code != incident->rival_code;
 	incident->holder = heir;
@@ -89,10 +94,48 @@ static void hand_up(struct history *history, struct incident *incident, int code
 	incident->holder_busy = false;
 }
 
+static enum script_stance stance_of(const struct process *process, const char *program)
+{
+	auto_close int dir = tracee_dir_open(process->pid);
+
+	return script_stance(dir, program);
+}
+
+/* Like a shell's, their programs can drop a child's status without a trace. */
+static bool is_interpreter(const struct process *process)
+{
+	auto_free char *stem =
+		process->name ? xstrndup(process->name, strcspn(process->name, "0123456789"))
+			      : NULL;
+
+	return stem && text_among(stem, "python perl ruby node nodejs php java");
+}
+
+/* `heir` has just been handed the incident by `child`. Will its status say anything about that? */
+static void weigh_heir(struct incident *incident, const struct process *child,
+		       const struct process *heir)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+	enum script_stance stance = stance_of(heir, child->name);
+	bool tidies = scene->effect == EFFECT_REMOVE || scene_is(scene, "umount2 kill");
+
+	if (stance == SCRIPT_IGNORES || (tidies && heir->had_faulty_child))
+		incident->ignored = true;
+	if (stance == SCRIPT_MAY_GO_ON || is_interpreter(heir) || heir->had_faulty_child ||
+	    heir->child_failed_at > child->born)
+		incident->unconfirmed = true;
+	if (stance == SCRIPT_MAY_GO_ON) {
+		incident->shrugged_by = heir;
+		incident->shrugged_at = incident->held_since;
+	}
+}
+
 static void process_ended(struct history *history, struct process *process, int status)
 {
 	int code = status < 0 ? 1 : child_exit_code(status);
 	struct process *heir = process->parent;
+	uint64_t now = ++history->clock;
+	bool refused = false;
 
 	while (heir && heir->ended)
 		heir = heir->parent;
@@ -110,6 +153,9 @@ static void process_ended(struct history *history, struct process *process, int 
 		}
 		if (incident->holder == process) {
 			hand_up(history, incident, code, heir);
+			refused |= incident->audible && !incident->absorbed;
+			if (heir && !incident->absorbed)
+				weigh_heir(incident, process, heir);
 		} else if (heir && incident->holder == heir &&
 			   process->born > incident->held_since) {
 			/* A clean-up step that was told to keep quiet is not why a script fails. */
@@ -118,6 +164,10 @@ static void process_ended(struct history *history, struct process *process, int 
 			incident->holder_busy = true;
 		}
 	}
+	if (!heir || !code || code == 128 + SIGPIPE)
+		return;
+	heir->child_failed_at = now;
+	heir->had_faulty_child |= process->complained && !refused;
 }
 
 void history_task_gone(struct history *history, const struct task *task, int status)
@@ -230,6 +280,9 @@ struct incident *history_record(struct history *history, struct process *process
 	incident->process = incident->holder = process;
 	incident->at = incident->held_since = ++history->clock;
 	incident->calls_before = process->calls;
+	incident->after_complaint = process->complained;
+	incident->unconfirmed =
+		!scene->attempt.signo && stance_of(process, NULL) == SCRIPT_MAY_GO_ON;
 	process->references++;
 
 	scene->memo = &history->memo;
@@ -256,6 +309,7 @@ void history_complaint(struct history *history, struct process *process, const c
 		       bool audible)
 {
 	process->hushed = !audible;
+	process->complained |= audible;
 	for_each_incident(history, incident) {
 		if (!is_self_or_ancestor(process, incident->process))
 			continue;

@@ -29,7 +29,11 @@ struct process {
 	uint64_t born;	/* on the history's clock */
 	uint64_t calls; /* how many it has made, not counting failed look-ups */
 	bool ended;
-	bool hushed; /* it has complained, and to /dev/null */
+	bool hushed;		  /* it has complained, and to /dev/null */
+	bool complained;	  /* to anything else */
+	uint64_t child_failed_at; /* when a child last failed, or 0 */
+	bool had_faulty_child;	  /* one failed aloud, with no refusal behind it */
+	char *name;		  /* of the program that it last executed; NULL in a mere fork */
 	bool signal_explained;
 	siginfo_t signal; /* the last that was delivered */
 
@@ -74,6 +78,11 @@ struct incident {
 	bool superseded;     /* a holder failed because of something later */
 	bool one_of_several; /* but with a status of its own, as one that kept going does */
 	bool outlasted;	     /* a holder worked on, and then failed in its own way */
+	bool ignored;	  /* a script discards the status, or it only tidied up after a failure */
+	bool unconfirmed; /* a holder's status may as well have had another source */
+	const struct process *shrugged_by; /* a shell that it was handed to, and that may go on */
+	uint64_t shrugged_at;
+	bool after_complaint; /* its process had complained of something else already */
 };
 
 struct history {

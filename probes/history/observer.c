@@ -95,6 +95,8 @@ static bool is_routine(const struct task *task, const struct attempt *attempt)
 	if (device_expected_at(attempt->path, &number) ||
 	    (effect == EFFECT_MOUNT && device_expected_at(attempt->path2, &number)))
 		return attempt->errnum == EEXIST;
+	if (attempt->errnum == ENOENT && attempt->path && device_furniture(attempt->path))
+		return stat_path(task, device_furniture(attempt->path), &file);
 	switch (attempt->errnum) {
 	case ENOENT:
 	case ENOTDIR:
@@ -226,7 +228,8 @@ static void observe_write(struct history *history, struct process *process, cons
 	struct attempt attempt;
 	struct stat file;
 
-	if (text_among(task->call, "write writev") && history->incident_count &&
+	if (text_among(task->call, "write writev") &&
+	    (history->incident_count || !process->complained) &&
 	    (task->args[0] == STDERR_FILENO ||
 	     (task->args[0] == STDOUT_FILENO && history_is_listening(history, process) &&
 	      is_error_stream(task))))
@@ -289,6 +292,7 @@ static void observe_success(struct history *history, struct process *process,
 			incident->recovered = true;
 	if ((effect == EFFECT_OPEN && is_input(&attempt)) || effect == EFFECT_CREATE ||
 	    effect == EFFECT_RENAME ||
+	    (effect == EFFECT_BIND && attempt_address(&attempt).port > 0) ||
 	    (effect == EFFECT_RECEIVE && task->args[0] == STDIN_FILENO && task->result > 0))
 		history_progress(history, process);
 
@@ -342,6 +346,9 @@ static void on_leave(void *context, struct task *task)
 static void leave_program_behind(struct history *history, struct process *process)
 {
 	history_progress(history, process);
+	free(process->name);
+	process->name = process->program ? xstrdup(basename(process->program)) : NULL;
+	process->complained = false;
 	process->socket_count = 0;
 	process->routine_at = 0;
 	for_each_incident(history, incident)

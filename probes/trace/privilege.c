@@ -6,7 +6,10 @@
 #include <linux/capability.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
+
+#include "probes/spared.h"
 
 bool privilege_read(const char *path, struct privilege *out)
 {
@@ -22,7 +25,8 @@ bool privilege_read(const char *path, struct privilege *out)
 		.sets_uid = file.st_mode & S_ISUID,
 		.sets_gid = (file.st_mode & (S_ISGID | S_IXGRP)) == (S_ISGID | S_IXGRP),
 	};
-	if (getxattr(path, "security.capability", &caps, sizeof(caps)) > 0) {
+	if (spared(SYS_getxattr) &&
+	    getxattr(path, "security.capability", &caps, sizeof(caps)) > 0) {
 		out->caps = (uint64_t)le32toh(caps.data[1].permitted) << 32 |
 			    le32toh(caps.data[0].permitted);
 		out->caps_effective = le32toh(caps.magic_etc) & VFS_CAP_FLAGS_EFFECTIVE;

@@ -17,6 +17,7 @@
 #include "base/strlist.h"
 #include "base/text.h"
 #include "probes/shadow.h"
+#include "probes/spared.h"
 
 /* No page is smaller, so a read that stays within this never spans a hole. */
 enum { SMALLEST_PAGE = 4096 };
@@ -259,7 +260,7 @@ bool tracee_socket_protocol(int pid_dir, int fd, char out[static 32])
 	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d/fd/%d", pid_dir, fd);
-	ssize_t len = getxattr(path, "system.sockprotoname", out, 31);
+	ssize_t len = !spared(SYS_getxattr) ? -1 : getxattr(path, "system.sockprotoname", out, 31);
 	out[MAX(len, 0)] = '\0';
 	return len > 0;
 }

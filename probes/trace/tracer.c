@@ -8,12 +8,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "probes/arch.h"
+#include "probes/spared.h"
 #include "probes/trace/privilege.h"
 #include "probes/trace/subject.h"
 #include "probes/trace/tracee.h"
@@ -519,7 +521,8 @@ static pid_t await_status(struct tracer *tracer, int options, int *status)
 
 		if (tid != 0)
 			return tid;
-		sched_yield();
+		if (spared(SYS_sched_yield))
+			sched_yield();
 		eager = clock_now_ms() - began < EAGER_LOSS_MS;
 		if (!eager)
 			tracer->eager_after_ms = began + EAGER_PAUSE_MS;
