@@ -85,9 +85,11 @@ void actor_read(int dir, struct actor *out)
 		read_own_status(&out->status);
 		out->borrowed = true;
 	}
+	/* gVisor has no such file, but answers prlimit. */
 	if (rlimits_read(dir, &out->limits, NULL) < 0)
 		for (int resource = 0; resource < RLIM_NLIMITS; resource++)
-			getrlimit(resource, &out->limits.of[resource]);
+			if (prlimit(out->status.tgid, resource, NULL, &out->limits.of[resource]) < 0)
+				getrlimit(resource, &out->limits.of[resource]);
 	read_namespaces(out);
 	mount_table_read(dir, &out->mounts, NULL);
 }

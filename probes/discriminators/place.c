@@ -135,6 +135,11 @@ static struct node node_read(const struct actor *actor, int fd, char *path)
 	node.size = file.st_size;
 	node.attributes = extra.stx_attributes;
 	node.mount_id = extra.stx_mask & STATX_MNT_ID ? (int)extra.stx_mnt_id : mount_id_of_fd(fd);
+	/* gVisor gives neither flags nor a mount id. ST_* and MS_* agree on these four. */
+	const struct mount *mount = mount_by_path(&actor->mounts, path);
+	if (mount && !node.filesystem.f_flags)
+		node.filesystem.f_flags =
+			mount->flags & (MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC);
 
 	bool owner = node.uid == actor->status.uid[ID_FILESYSTEM];
 	int by_acl = owner ? -1 : acl_grants(actor, &node);

@@ -2,7 +2,6 @@
 /* One failure with everything around it. */
 #include "probes/discriminators/scene.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
@@ -11,8 +10,9 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "probes/interpreter.h"
 
-enum { FSCONFIG_CREATE = 6, FSCONFIG_CREATE_EXCLUSIVE = 8, SCRIPT_HEAD = 256 };
+enum { FSCONFIG_CREATE = 6, FSCONFIG_CREATE_EXCLUSIVE = 8 };
 
 bool scene_is(const struct scene *scene, const char *calls)
 {
@@ -63,52 +63,22 @@ bool scene_creates(const struct scene *scene)
 		(scene->effect == EFFECT_OPEN && scene->flags & O_CREAT));
 }
 
-static char *elf_loader(int fd, const void *head)
-{
-	Elf64_Ehdr wide;
-	Elf32_Ehdr narrow;
-
-	memcpy(&wide, head, sizeof(wide));
-	memcpy(&narrow, head, sizeof(narrow));
-	bool is_wide = wide.e_ident[EI_CLASS] == ELFCLASS64;
-	for (int i = 0; i < (is_wide ? wide.e_phnum : narrow.e_phnum); i++) {
-		union {
-			Elf64_Phdr wide;
-			Elf32_Phdr narrow;
-		} segment = { 0 };
-		uint64_t at = is_wide ? wide.e_phoff + i * sizeof(Elf64_Phdr)
-				      : narrow.e_phoff + i * sizeof(Elf32_Phdr);
-		char path[PATH_MAX] = "";
-
-		if (pread(fd, &segment, sizeof(segment), (off_t)at) <= 0)
-			break;
-		if (segment.wide.p_type == PT_INTERP &&
-		    pread(fd, path, sizeof(path) - 1,
-			  is_wide ? segment.wide.p_offset : segment.narrow.p_offset) > 0)
-			return xstrdup(path);
-	}
-	return NULL;
-}
-
 static void survey_program(struct scene *scene)
 {
 	const struct node *program = &scene->place.object;
 	auto_close int fd = S_ISREG(program->mode) ? node_open(program, O_RDONLY | O_NONBLOCK) : -1;
-	char head[SCRIPT_HEAD + 1] = "";
+	char name[PATH_MAX];
+	enum interpreter_kind kind = fd < 0 ? INTERPRETER_NONE : interpreter_read(fd, name);
 
-	if (fd >= 0 && read(fd, head, SCRIPT_HEAD) > 0 && text_starts(head, ELFMAG))
-		scene->interpreter = elf_loader(fd, head);
-	scene->is_script = text_starts(head, "#!");
-	if (scene->is_script) {
-		/* As in the kernel, a carriage return is part of the name. */
-		const char *name = head + 2 + strspn(head + 2, " \t");
-
-		scene->interpreter = xstrndup(name, strcspn(name, " \t\n"));
-	} else if (program->exists && !privilege_read(node_name(program).path, &scene->privilege)) {
+	scene->is_script = kind == INTERPRETER_SCRIPT;
+	if (!scene->is_script && program->exists &&
+	    !privilege_read(node_name(program).path, &scene->privilege))
 		scene->privilege = (struct privilege){ 0 };
-	}
-	if (scene->interpreter && *scene->interpreter)
-		place_walk(&scene->actor, AT_FDCWD, scene->interpreter, true, &scene->place2);
+	if (kind == INTERPRETER_NONE)
+		return;
+	scene->interpreter = xstrdup(name);
+	if (*name)
+		place_walk(&scene->actor, AT_FDCWD, name, true, &scene->place2);
 }
 
 static int directory_of(const struct scene *scene, char letter)

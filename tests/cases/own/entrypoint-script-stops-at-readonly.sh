@@ -7,7 +7,6 @@ flags=rw
 if walled; then flags=ro; fi
 mkdir state && mount -t tmpfs -o $flags none state
 cat >entry <<'END'
-#!/bin/bash
 set -euo pipefail
 work=$(mktemp -d -p .)
 trap 'rm -rf "$work"' EXIT
@@ -15,5 +14,4 @@ ls optional.conf || true
 if ! grep -q nothing /etc/passwd; then echo "first start"; fi
 mkdir -p state/db
 END
-chmod +x entry
-"$@" ./entry
+"$@" bash entry
