@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -52,18 +53,33 @@ static void reset_signals(bool keep_inherited)
 		sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static void become_throwaway(pid_t parent)
+static void forbid_core(UNUSED pid_t parent)
 {
 	/* A limit of 1 also stops a piped core_pattern, which ignores 0 (fs/coredump.c). */
-	struct rlimit no_core = { 1, 1 };
-	int null = open("/dev/null", O_RDWR);
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 });
+}
 
-	setrlimit(RLIMIT_CORE, &no_core);
+static void leave_terminal(UNUSED pid_t parent)
+{
 	setsid();
+}
+
+static void die_with_parent(UNUSED pid_t parent)
+{
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void check_parent(pid_t parent)
+{
 	/* 0 is a parent outside our PID namespace. */
 	if (getppid() != parent && getppid() != 0)
 		_exit(125);
+}
+
+static void silence(UNUSED pid_t parent)
+{
+	int null = open("/dev/null", O_RDWR);
+
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (null < 0 || dup2(null, fd) < 0)
 			close(fd);
@@ -71,7 +87,18 @@ static void become_throwaway(pid_t parent)
 		close(null);
 }
 
-pid_t child_fork(enum child_kind kind, struct error *err)
+/* What makes a child a throwaway. A filter may kill for any of them, and filters are never taken
+ * away, so a step that has killed one child is left out for all later ones. */
+static struct {
+	void (*take)(pid_t parent);
+	bool kills;
+} steps[] = {
+	{ .take = forbid_core },  { .take = leave_terminal }, { .take = die_with_parent },
+	{ .take = check_parent }, { .take = silence },
+};
+
+/* In the child, `*taking` is the index of the step under way, or else their number. */
+static pid_t fork_noting(enum child_kind kind, volatile size_t *taking, struct error *err)
 {
 	pid_t parent = getpid();
 
@@ -82,9 +109,24 @@ pid_t child_fork(enum child_kind kind, struct error *err)
 	if (pid > 0)
 		return pid;
 	reset_signals(kind == CHILD_SUBJECT);
-	if (kind == CHILD_THROWAWAY)
-		become_throwaway(parent);
+	for (*taking = 0; kind == CHILD_THROWAWAY && *taking < ARRAY_LEN(steps); ++*taking)
+		if (!steps[*taking].kills)
+			steps[*taking].take(parent);
 	return 0;
+}
+
+pid_t child_fork(enum child_kind kind, struct error *err)
+{
+	size_t taking;
+
+	return fork_noting(kind, &taking, err);
+}
+
+void child_try_prctl(int option, unsigned long value)
+{
+	for (size_t i = 0; i < ARRAY_LEN(steps); i++)
+		if (steps[i].take == die_with_parent && !steps[i].kills)
+			prctl(option, value, 0, 0, 0);
 }
 
 pid_t child_clone(unsigned long flags, struct error *err)
@@ -167,19 +209,31 @@ int child_wait(pid_t pid, int timeout_ms, struct child_end *out, struct error *e
 int child_call(void (*job)(const void *context, void *result), const void *context, void *result,
 	       size_t size, int timeout_ms, struct child_end *out, struct error *err)
 {
-	void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct {
+		size_t taking;
+		_Alignas(max_align_t) char result[];
+	} *shared = mmap(NULL, sizeof(*shared) + size, PROT_READ | PROT_WRITE,
+			 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int waited;
 
 	if (shared == MAP_FAILED)
 		return error_set(err, errno, "cannot map memory for a child");
-	memcpy(shared, result, size);
-	pid_t pid = child_fork(CHILD_THROWAWAY, err);
-	if (pid == 0) {
-		job(context, shared);
-		_exit(0);
+	memcpy(shared->result, result, size);
+	for (;;) {
+		shared->taking = ARRAY_LEN(steps);
+		pid_t pid = fork_noting(CHILD_THROWAWAY, &shared->taking, err);
+		if (pid == 0) {
+			job(context, shared->result);
+			_exit(0);
+		}
+		waited = pid < 0 ? -1 : child_wait(pid, timeout_ms, out, err);
+		if (waited < 0 || child_exit_code(out->status) != 128 + SIGSYS ||
+		    shared->taking >= ARRAY_LEN(steps) || steps[shared->taking].kills)
+			break;
+		steps[shared->taking].kills = true;
 	}
-	int waited = pid < 0 ? -1 : child_wait(pid, timeout_ms, out, err);
-	memcpy(result, shared, size);
-	munmap(shared, size);
+	memcpy(result, shared->result, size);
+	munmap(shared, sizeof(*shared) + size);
 	return waited;
 }
 

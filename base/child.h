@@ -45,5 +45,9 @@ void child_kill(pid_t pid);
 int child_call(void (*job)(const void *context, void *result), const void *context, void *result,
 	       size_t size, int timeout_ms, struct child_end *out, struct error *err);
 
+/* prctl(), for a setting that a child can do without. It is left out once child_call() has seen a
+ * filter kill for prctl(). */
+void child_try_prctl(int option, unsigned long value);
+
 /* A wait status as a shell gives it: the exit code, or 128 + the signal. */
 int child_exit_code(int status);

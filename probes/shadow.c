@@ -124,8 +124,8 @@ static bool enter_shadow(enum method method)
 	const struct shadow_call control = { .number = SYS_getppid };
 
 	close(STDIN_FILENO); /* room for the listener in a full table */
-	prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	child_try_prctl(PR_SET_DUMPABLE, 0);
+	child_try_prctl(PR_SET_NO_NEW_PRIVS, 1);
 	if (sigaction(SIGALRM, &tick, NULL) < 0 || sigaction(SIGSYS, &trap, NULL) < 0)
 		return false;
 	if (!load_filter(method) || trapped)

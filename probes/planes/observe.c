@@ -10,9 +10,12 @@
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "probes/planes/trial.h"
+
+enum { IDLE_HELPER_S = 10 };
 
 /* A helper is a fork, so it has this at the same address. */
 static const char marker[] = "heptad probe";
@@ -29,7 +32,8 @@ static void start_idle_helper(struct trial *trial)
 	pid_t pid = trial_fork(trial);
 
 	if (pid == 0) {
-		pause();
+		/* Should its parent have died too early for the death signal, it still ends. */
+		sleep(IDLE_HELPER_S);
 		_exit(0);
 	}
 	if (pid > 0)
@@ -136,8 +140,8 @@ static const struct probe ptrace_probes[] = {
 	  try_syscall_info, .needs = "virtualization.ptrace.traceme" },
 };
 
-const struct probe_group ptrace_group = { PLANE_VIRTUALIZATION, GROUP_HARMLESS,
-					  PROBE_ROWS(ptrace_probes) };
+const struct probe_group ptrace_group = { PLANE_VIRTUALIZATION, GROUP_ALONE,
+					  PROBE_ROWS(ptrace_probes), .has_helpers = true };
 
 /* The filters act on chdir, which is harmless here and which every profile lets through. */
 enum { WATCHED_CALL = SYS_chdir, INJECTED_ERRNO = ECHRNG };
@@ -152,7 +156,7 @@ static long load_filter(struct trial *trial, int number, uint32_t action, unsign
 	};
 	struct sock_fprog program = { ARRAY_LEN(code), code };
 
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	child_try_prctl(PR_SET_NO_NEW_PRIVS, 1);
 	long result =
 		TRY_CALL(trial, SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, POINTER(&program));
 	trial_absent_if(trial, EINVAL);
@@ -263,4 +267,4 @@ static const struct probe notify_probes[] = {
 };
 
 const struct probe_group notify_group = { PLANE_VIRTUALIZATION, GROUP_ALONE,
-					  PROBE_ROWS(notify_probes) };
+					  PROBE_ROWS(notify_probes), .has_helpers = true };

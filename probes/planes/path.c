@@ -10,6 +10,7 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "probes/planes/trial.h"
@@ -277,7 +278,7 @@ static void try_landlock(struct trial *trial)
 {
 	const uint64_t handled = LANDLOCK_ACCESS_FS_READ_DIR;
 
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	child_try_prctl(PR_SET_NO_NEW_PRIVS, 1);
 	trial_begin(trial, "landlock_create_ruleset(READ_DIR)");
 	if (trial_hold(trial, (int)TRY_CALL(trial, SYS_landlock_create_ruleset, POINTER(&handled),
 					    sizeof(handled))) < 0)

@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "base/child.h"
@@ -35,6 +37,7 @@ struct slot {
 /* The probes of one child, in the memory that it shares with us. */
 struct batch {
 	bool filtered;
+	bool has_helpers; /* its probes may fork */
 	const struct sockaddr_storage *target;
 	size_t count;
 	volatile size_t running; /* `count` while none is */
@@ -99,8 +102,35 @@ static void run_slots(struct batch *batch, bool in_child)
 	trial_finish(&trial);
 }
 
-static void run_in_child(UNUSED const void *context, void *batch)
+/* A probe that a filter kills leaves its helper an orphan, and a container's first process may
+ * never reap one. So this process stays behind to do that, and only a child of it returns. */
+static void stand_by_to_reap(void)
 {
+	struct child_end end;
+
+	child_try_prctl(PR_SET_CHILD_SUBREAPER, 1);
+	pid_t pid = child_fork(CHILD_PLAIN, NULL);
+	if (pid == 0)
+		child_try_prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (pid <= 0)
+		return;
+	if (child_wait(pid, CHILD_NO_DEADLINE, &end, NULL) < 0)
+		_exit(125);
+	/* There is a group with our pid only if we lead it. */
+	signal(SIGTERM, SIG_IGN);
+	if (end.status)
+		kill(-getpid(), SIGTERM);
+	while (wait(NULL) > 0)
+		;
+	_exit(child_exit_code(end.status));
+}
+
+static void run_in_child(UNUSED const void *context, void *shared)
+{
+	struct batch *batch = shared;
+
+	if (batch->filtered && batch->has_helpers)
+		stand_by_to_reap();
 	/* Our copies of heptad's descriptors would leave no room under a tight RLIMIT_NOFILE. */
 	for (int fd = 0; fd < FREED_DESCRIPTORS; fd++)
 		close(fd);
@@ -207,6 +237,7 @@ static void run_child(struct selection *chosen, const struct probe_group *alone,
 
 	auto_free struct batch *batch = xcalloc(1, sizeof(*batch) + count * sizeof(struct slot));
 	batch->filtered = filtered;
+	batch->has_helpers = alone && alone->has_helpers;
 	batch->target = chosen->target;
 	for (size_t i = 0; i < chosen->count; i++)
 		if (belongs(&chosen->slots[i], alone))

@@ -164,7 +164,7 @@ static const struct probe syscall_probes[] = {
 	CALL(pidfd_send_signal), CALL(perf_event_open), CALL(lookup_dcookie),
 
 	/* Confinement itself. */
-	CALL(seccomp), CALL(landlock_create_ruleset), CALL(landlock_add_rule),
+	CALL(seccomp), CALL(prctl), CALL(landlock_create_ruleset), CALL(landlock_add_rule),
 	CALL(landlock_restrict_self), CALL(lsm_get_self_attr), CALL(lsm_set_self_attr),
 	CALL(lsm_list_modules),
 

@@ -37,6 +37,7 @@ struct probe_group {
 	 */
 	void (*prepare)(const struct probe *const *probes, struct finding *const *out,
 			size_t count);
+	bool has_helpers; /* one outlives the row that forks it; for GROUP_ALONE */
 };
 
 #define PROBE_ROWS(table) .probes = (table), .count = ARRAY_LEN(table)

@@ -156,7 +156,7 @@ pid_t trial_fork(struct trial *trial)
 	/* It stays in the probe's process group, which the runner kills at the deadline. */
 	trial->helper = child_fork(CHILD_PLAIN, &err);
 	if (trial->helper == 0)
-		prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+		child_try_prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (trial->helper < 0) {
 		trial->out->errnum = err.errnum;
 		trial_conclude(trial, RESULT_UNKNOWN, "needs a second process: %s", err.text);

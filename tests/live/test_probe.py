@@ -293,3 +293,23 @@ def test_watch_prints_only_the_change(as_json):
         assert change["guide"] == ["loopback-down"]
     else:
         assert "network.loopback was allowed, now denied" in line
+
+
+@pytest.mark.parametrize("call", ["prctl", "setsid", "dup2"])
+def test_a_kill_for_what_sets_a_child_up_costs_no_other_verdict(call):
+    needs_no_filter()
+    plain = probe(["wall", "--errno", "acct:1", "--"])
+    killed = probe(["wall", "--errno", "acct:1", "--kill", call, "--"])
+    assert filtered(killed) == {"syscall.acct": ("denied", "EPERM"),
+                                **({"syscall.prctl": ("denied", "SIGSYS")} if call == "prctl" else {})}
+    changed = [found for name, found in killed.items() if verdict(found) != verdict(plain[name])]
+    assert all(found["signal"] == "SIGSYS" or found["result"] == "unknown" for found in changed)
+    assert len(changed) < 20
+
+
+def test_a_killed_probe_leaves_no_zombie_where_nothing_reaps():
+    script = """import os, subprocess
+subprocess.run("wall --kill ptrace --kill recvmsg -- heptad probe virtualization".split(), check=True)
+print(*(name for name in os.listdir("/proc") if name.isdigit()))"""
+    done = run(*after("", "-pf", "--mount-proc"), "python3", "-c", script)
+    assert done.stdout.splitlines()[-1] == "1"
