@@ -22,17 +22,21 @@ void board_print_result(enum result result)
 	print_part(stdout, marks[result].ink, "%-11s", marks[result].text);
 }
 
+void board_print_saved(const char *host, time_t measured_at)
+{
+	char when[32] = "an unknown time";
+	struct tm utc;
+
+	if (measured_at > 0 && gmtime_r(&measured_at, &utc))
+		strftime(when, sizeof(when), "%Y-%m-%d %H:%M UTC", &utc);
+	print_field(stdout, INK_BOLD, LABEL_COLUMNS, "Saved:", "on %s at %s; not measured now",
+		    host, when);
+}
+
 static void print_viewpoint(const struct probe_report *report)
 {
-	if (report->saved) {
-		char when[32] = "an unknown time";
-		struct tm utc;
-
-		if (report->measured_at > 0 && gmtime_r(&report->measured_at, &utc))
-			strftime(when, sizeof(when), "%Y-%m-%d %H:%M UTC", &utc);
-		print_field(stdout, INK_BOLD, LABEL_COLUMNS,
-			    "Saved:", "on %s at %s; not measured now", report->host, when);
-	}
+	if (report->saved)
+		board_print_saved(report->host, report->measured_at);
 	print_field(stdout, INK_PLAIN, LABEL_COLUMNS, "Seen from:", "%s", report->seen_from);
 	for (enum environment_kind kind = 0; kind < ENVIRONMENT_COUNT; kind++)
 		if (report->environment.layers[kind].found)

@@ -11,3 +11,5 @@ void board_print(const struct probe_report *report);
 void board_print_findings(const struct probe_report *report);
 /* "- DENIED" in its ink, padded to one width. */
 void board_print_result(enum result result);
+/* The line that marks any report as read from a file. */
+void board_print_saved(const char *host, time_t measured_at);

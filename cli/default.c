@@ -53,7 +53,8 @@ const struct command default_command = {
 	.example = "heptad\nheptad why -- mount -t tmpfs none /mnt",
 	.flags =
 		(const struct flag[]){
-			{ "open", "FILE", "Start with a saved probe or why report, or an intent" },
+			{ "open", "FILE",
+			  "Start with a saved probe, why or inspect report, or an intent" },
 			{ "version", NULL, "Show the version" },
 			{ 0 },
 		},

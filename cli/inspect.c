@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "cli/board.h"
 #include "cli/command.h"
 #include "cli/print.h"
 
@@ -130,6 +131,8 @@ static void print_report(const struct inspect_report *report, unsigned opened)
 	struct page page = { report, opened, shown, report->basis == BASIS_PARENT };
 	enum inspect_role previous = ROLE_LAUNCHER;
 
+	if (report->saved)
+		board_print_saved(report->host, report->measured_at);
 	print_line(stdout, report->totals[VERDICT_LOOSER] ? INK_ALARM : INK_BOLD, "%s",
 		   report->headline);
 	print_field(stdout, INK_PLAIN, 11, "Seen from:", "%s", report->seen_from);
@@ -163,10 +166,12 @@ static void print_report(const struct inspect_report *report, unsigned opened)
 /* Indentation is a good part of the cost of a large report, which nobody reads by eye. */
 static void print_document(const struct inspect_report *report)
 {
-	auto_json json_t *document = inspect_report_to_json(report);
-	auto_free char *text = json_format(document, report->process_count > MOST_INDENTED);
-
-	fputs(text, stdout);
+	if (report->process_count <= MOST_INDENTED) {
+		print_json(inspect_report_to_json(report));
+		return;
+	}
+	auto_free char *line = inspect_report_to_line(report);
+	fputs(line, stdout);
 }
 
 static int parse_areas(const struct arguments *args, unsigned *out, struct error *err)
@@ -190,10 +195,18 @@ static int parse_areas(const struct arguments *args, unsigned *out, struct error
 	return 0;
 }
 
-static int run(const struct arguments *args, struct error *err)
+static int load(const struct arguments *args, struct inspect_report *out, struct error *err)
 {
-	auto_inspect_report struct inspect_report report = { 0 };
-	unsigned opened = 0;
+	if (args->words.count || args->workload.count || arguments_get(args, "intent") ||
+	    arguments_get(args, "alone"))
+		return error_set(
+			err, 0,
+			"--from shows what was saved: it takes no pid, --intent or --alone");
+	return inspect_report_load(arguments_get(args, "from"), out, err);
+}
+
+static int measure(const struct arguments *args, struct inspect_report *out, struct error *err)
+{
 	uint64_t pid;
 
 	if (args->words.count != 1 || args->workload.count)
@@ -207,7 +220,16 @@ static int run(const struct arguments *args, struct error *err)
 		.alone = arguments_get(args, "alone"),
 		.no_attach = arguments_get(args, "no-attach"),
 	};
-	if (parse_areas(args, &opened, err) < 0 || inspect_run(&request, &report, err) < 0)
+	return inspect_run(&request, out, err);
+}
+
+static int run(const struct arguments *args, struct error *err)
+{
+	auto_inspect_report struct inspect_report report = { 0 };
+	unsigned opened = 0;
+
+	if (parse_areas(args, &opened, err) < 0 ||
+	    (arguments_get(args, "from") ? load : measure)(args, &report, err) < 0)
 		return -1;
 	if (args->json)
 		print_document(&report);
@@ -234,6 +256,7 @@ const struct command inspect_command = {
 			  "an intent file, a preset, an OCI config.json or a systemd unit" },
 			{ "show", "AREA",
 			  "list every item of this area (fds, mounts, filter, ...), or of all" },
+			{ "from", "FILE", "show a saved report instead of a live process" },
 			{ "alone", NULL, "leave out the descendants" },
 			{ "no-attach", NULL,
 			  "leave filters unread: reading one stops its process for a moment" },

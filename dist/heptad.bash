@@ -14,7 +14,7 @@ _heptad() {
 	guide) words='--runtime --markdown --json --no-color --help' ;;
 	plan) words='--save --intent --isolation --root --ro --rw --tmp --overlay --save-changes --device --workdir --net --tcp-connect --tcp-bind --user --cap --env --keep-fd --allow-call --deny-call --allow-mount --memory --pids --cpu --io --timeout --max-output --redact --private --untrusted-input --kernel --waive --json --no-color --help' ;;
 	run) words='--report --trace --intent --isolation --root --ro --rw --tmp --overlay --save-changes --device --workdir --net --tcp-connect --tcp-bind --user --cap --env --keep-fd --allow-call --deny-call --allow-mount --memory --pids --cpu --io --timeout --max-output --redact --private --untrusted-input --kernel --waive --json --no-color --help' ;;
-	inspect) words='--intent --show --alone --no-attach --json --no-color --help' ;;
+	inspect) words='--intent --show --from --alone --no-attach --json --no-color --help' ;;
 	verify) words='--markdown --target --without --from --intent --isolation --root --ro --rw --tmp --overlay --save-changes --device --workdir --net --tcp-connect --tcp-bind --user --cap --env --keep-fd --allow-call --deny-call --allow-mount --memory --pids --cpu --io --timeout --max-output --redact --private --untrusted-input --kernel --waive --json --no-color --help' ;;
 	trace) words='--files --denied --draft --fail --dry-run --backend --output --json --no-color --help' ;;
 	diff) words='--all --keep-going --json --no-color --help' ;;

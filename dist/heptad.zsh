@@ -118,6 +118,7 @@ run)
 inspect)
 	_arguments -S '*--intent[an intent file, a preset, an OCI config.json or a systemd unit]:value:_files' \
 		'*--show[list every item of this area (fds, mounts, filter, ...), or of all]:value: ' \
+		'*--from[show a saved report instead of a live process]:value:_files' \
 		'*--alone[leave out the descendants]' \
 		'*--no-attach[leave filters unread\: reading one stops its process for a moment]' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
@@ -239,7 +240,7 @@ lab)
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
 		'*--help[Show this help]' ;;
 *)
-	_arguments '*--open[Start with a saved probe or why report, or an intent]:value:_files' \
+	_arguments '*--open[Start with a saved probe, why or inspect report, or an intent]:value:_files' \
 		'*--version[Show the version]' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \

@@ -28,6 +28,8 @@ int open_saved(struct app *app, const char *path, struct error *err)
 	auto_json json_t *document = json_loadb(text.data, text.len, 0, NULL);
 	if (text_equal(json_get_text(document, "report"), "why"))
 		return diagnose_open(app, path, document, err);
+	if (text_equal(json_get_text(document, "report"), "inspect"))
+		return inspect_open(app, path, document, err);
 	return planes_open(app, path, err);
 }
 

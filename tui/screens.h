@@ -15,9 +15,10 @@ int open_saved(struct app *app, const char *path, struct error *err);
 /* Asks for the path first. */
 void open_ask(struct app *app);
 
-/* On failure these three change nothing. */
+/* On failure these four change nothing. */
 int planes_open(struct app *app, const char *path, struct error *err);
 int diagnose_open(struct app *app, const char *path, const json_t *document, struct error *err);
+int inspect_open(struct app *app, const char *path, const json_t *document, struct error *err);
 int launch_open(struct app *app, const char *name, struct error *err);
 
 /* Diagnoses an error's text, which is never run. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum namespace_kind {
 	NAMESPACE_USER,
@@ -45,6 +46,7 @@ struct namespace_id {
 	/* The inode of the user namespace that owns it (for a user namespace, its parent), or 0. */
 	uint64_t owner;
 	int owner_errnum; /* why not: EPERM if the owner lies above our own user namespace */
+	pid_t elder;	  /* in a snapshot: a process of another sandbox that had it first, or 0 */
 };
 
 struct namespace_id namespace_read(int pid_dir, enum namespace_kind kind);

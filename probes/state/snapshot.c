@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "probes/state/capture.h"
+#include "probes/state/elders.h"
 #include "probes/state/processes.h"
 
 enum { MOST_ANCESTORS = 4096 };
@@ -108,14 +109,14 @@ static bool capture_process(struct capture *capture, int dir, const struct proce
 	return true;
 }
 
-static int capture_descendants(struct capture *capture, pid_t root, struct error *err)
+static int capture_descendants(struct capture *capture, pid_t root, struct process_list *list,
+			       struct error *err)
 {
-	auto_process_list struct process_list list = { 0 };
 	size_t count;
 
-	if (process_list_read(PROCESSES_BARE, &list, err) < 0)
+	if (process_list_read(PROCESSES_BARE, list, err) < 0)
 		return -1;
-	auto_free struct process_branch *tree = process_list_tree(&list, root, &count);
+	auto_free struct process_branch *tree = process_list_tree(list, root, &count);
 	/* The depth for a child of each level: those of a process that has gone move up. */
 	auto_free unsigned *depths = xcalloc(count + 2, sizeof(*depths));
 	depths[1] = 1;
@@ -226,6 +227,7 @@ static int capture_all(struct capture *capture, struct error *err)
 	struct snapshot *snapshot = capture->snapshot;
 	auto_close int dir = pid_dir_open(request->pid, err);
 	auto_status struct status status = { 0 };
+	auto_process_list struct process_list list = { 0 };
 	struct process_stat root;
 
 	if (dir < 0 || (capture->viewer_dir = pid_dir_open(0, err)) < 0)
@@ -246,8 +248,9 @@ static int capture_all(struct capture *capture, struct error *err)
 	auto_close int parent = capture_reference(capture, root.ppid, &snapshot->parent);
 	if (!capture_process(capture, dir, &root, 0))
 		return error_set(err, ESRCH, "pid %d has exited", root.pid);
-	if (!request->alone && capture_descendants(capture, root.pid, err) < 0)
+	if (!request->alone && capture_descendants(capture, root.pid, &list, err) < 0)
 		return -1;
+	elders_find(&list, snapshot);
 	capture_filters(request, snapshot);
 	return 0;
 }

@@ -69,6 +69,7 @@ static const struct shape namespace_shape[] = {
 	{ SHAPE_NUMBER(struct namespace_id, errnum) },
 	{ SHAPE_NUMBER(struct namespace_id, owner) },
 	{ SHAPE_NUMBER(struct namespace_id, owner_errnum) },
+	{ SHAPE_NUMBER(struct namespace_id, elder) },
 	{ 0 },
 };
 

@@ -2,7 +2,12 @@
 /* Tells the kinds of file apart, and spells out what heptad's own intent promises. */
 #include "routes/intent/import.h"
 
+#include <sched.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -61,6 +66,24 @@ static void import_namespaces(const struct intent *intent, struct intended *out)
 		out->namespaces[NAMESPACE_NET] = SEPARATION_SHARED;
 }
 
+/* What the guards are for, said apart from the launcher's table so that a slip there shows. */
+static const struct forbidden_use forbidden[] = {
+	{ "clone", "CLONE_NEWUSER", { CLONE_NEWUSER | SIGCHLD } },
+	{ "unshare", "CLONE_NEWUSER", { CLONE_NEWUSER } },
+	{ "ioctl", "TIOCSTI", { 0, TIOCSTI } },
+	{ "ioctl", "TIOCSTI with high bits set", { 0, 1ULL << 32 | TIOCSTI } },
+	{ "ioctl", "TIOCLINUX", { 0, TIOCLINUX } },
+	{ "socket", "AF_VSOCK", { AF_VSOCK, SOCK_STREAM } },
+	{ "socket", "AF_ALG", { AF_ALG, SOCK_SEQPACKET } },
+	{ "socketpair", "SOCK_DGRAM", { AF_UNIX, SOCK_DGRAM } },
+	{ "sendmsg", "MSG_FASTOPEN", { 0, 0, MSG_FASTOPEN } },
+	{ "sendto sendmmsg", "MSG_FASTOPEN", { 0, 0, 0, MSG_FASTOPEN } },
+	{ "chmod fchmod creat mknod", "S_ISUID", { 0, S_ISUID } },
+	{ "fchmodat open mknodat", "S_ISUID", { 0, 0, S_ISUID } },
+	{ "openat", "S_ISUID", { 0, 0, 0, S_ISUID } },
+	{ 0 },
+};
+
 static void import_calls(const struct intent *intent, const struct caller *caller,
 			 struct intended_filter *out)
 {
@@ -73,6 +96,7 @@ static void import_calls(const struct intent *intent, const struct caller *calle
 	char name[32];
 
 	out->required = true;
+	out->forbidden = forbidden;
 	for (int abi = 0; abi < ABI_COUNT; abi++) {
 		for (int number = 0; number < ARCH_CALL_LIMIT; number++) {
 			arch_call_name(abi_arch(abi), number, name);
@@ -103,7 +127,7 @@ static void import_scaffold(const struct intent *intent, bool guest, struct inte
 	else
 		intended_add_private(out, "/", "tmpfs")->access = MOUNT_READ_ONLY;
 	for (const char *const *path = meaning_system_folders; !intent->root && *path; path++)
-		add_shown(out, *path, MOUNT_READ_ONLY, NULL)->optional = true;
+		add_shown(out, *path, MOUNT_READ_ONLY, guest ? NULL : *path)->optional = true;
 }
 
 static void import_kernel_folders(const struct intent *intent, bool guest, struct intended *out)
@@ -146,7 +170,7 @@ static void import_grant(const struct grant *grant, bool guest, struct intended 
 		break;
 	case GRANT_DEVICE:
 		add_shown(out, grant->path, MOUNT_ANY, NULL);
-		strlist_add(&out->device_paths, grant->path);
+		intended_add_device(out, grant->path);
 		break;
 	}
 }
@@ -202,6 +226,7 @@ void import_intent(const struct intent *intent, const struct caller *caller, str
 		import_calls(intent, caller, &out->filter);
 	for (size_t i = 0; i < intent->keep_fds.count; i++)
 		*ARRAY_PUSH(out->kept_fds, out->kept_fd_count) = intent->keep_fds.items[i];
+	out->own_session = intent->isolation == ISOLATION_SHARED_KERNEL;
 	list_unchecked(intent, &out->unchecked);
 	/* A guest's memory and CPUs are those of its machine, which no cgroup in it shows. */
 	if (intent->isolation == ISOLATION_SHARED_KERNEL) {

@@ -45,10 +45,31 @@ void intended_mount_bind(struct intended_mount *mount, const char *source)
 {
 	struct place place = { 0 };
 
-	if (source && *source == '/' && place_stat(AT_FDCWD, source, &place) == 0) {
+	if (!source || *source != '/')
+		return;
+	mount->source = realpath(source, NULL) ?: tidy_path(source);
+	if (place_stat(AT_FDCWD, source, &place) == 0) {
 		mount->source_dev = place.dev;
 		mount->source_inode = place.inode;
 	}
+}
+
+struct intended_device *intended_add_device(struct intended *intended, const char *path)
+{
+	struct intended_device *device = ARRAY_PUSH(intended->devices, intended->device_count);
+
+	device->path = tidy_path(path);
+	return device;
+}
+
+void intended_bind_devices(struct intended *intended, const char *source, const char *path)
+{
+	auto_free char *below = xasprintf("%s/dev", path);
+
+	if (source && text_path_within(source, "/dev"))
+		intended_add_device(intended, path);
+	else if (text_equal(source, "/"))
+		intended_add_device(intended, below);
 }
 
 uint32_t abi_arch(int abi)
@@ -76,7 +97,10 @@ void intended_free(struct intended *intended)
 	for (size_t i = 0; i < intended->mount_count; i++) {
 		free(intended->mounts[i].path);
 		free(intended->mounts[i].fstype);
+		free(intended->mounts[i].source);
 	}
+	for (size_t i = 0; i < intended->device_count; i++)
+		free(intended->devices[i].path);
 	free(intended->mounts);
 	free(intended->identity.groups);
 	free(intended->identity.label);
@@ -84,7 +108,7 @@ void intended_free(struct intended *intended)
 	idmap_free(&intended->identity.gid_map);
 	free(intended->kept_fds);
 	free(intended->filter.program.code);
-	strlist_free(&intended->device_paths);
+	free(intended->devices);
 	strlist_free(&intended->unchecked);
 	*intended = (struct intended){ 0 };
 }

@@ -35,11 +35,19 @@ enum call_rule {
 
 enum { ABI_NATIVE, ABI_COMPAT, ABI_COUNT };
 
+/* Arguments that must not get through where the call is RULE_GUARDED. */
+struct forbidden_use {
+	const char *calls; /* separated by spaces; NULL ends a list */
+	const char *what;
+	uint64_t args[6];
+};
+
 struct intended_filter {
 	bool required;
 	const char *unknown; /* why the rules that were asked for are not all here, or NULL */
 	struct bpf_program program;		   /* may be empty */
 	uint8_t rules[ABI_COUNT][ARCH_CALL_LIMIT]; /* enum call_rule, by call number */
+	const struct forbidden_use *forbidden;	   /* may be NULL */
 };
 
 enum mount_access { MOUNT_ANY, MOUNT_READ_ONLY, MOUNT_WRITABLE, MOUNT_MASKED };
@@ -57,7 +65,16 @@ struct intended_mount {
 	bool may_propagate;
 	bool of_cgroups;   /* in v1, a tmpfs of mount points, which runc leaves writable */
 	bool may_be_split; /* into a folder of a read-only tmpfs root, and a mount for each entry */
-	uint64_t source_dev, source_inode; /* of what it is bound from; 0 if that is not known */
+	char *source; /* what it is bound from, with links resolved if we can see it; or NULL */
+	uint64_t source_dev, source_inode; /* 0 if we cannot */
+	bool source_guessed; /* from where the file lies, so another folder proves nothing */
+};
+
+struct intended_device {
+	char *path;
+	bool numbered; /* else any node at or below the path */
+	bool block;
+	uint32_t major, minor;
 };
 
 struct intended {
@@ -83,10 +100,13 @@ struct intended {
 	const char
 		*paths_unknown; /* why the mounts cannot show whether the paths are as intended */
 
-	/* Only the standard nodes (null, zero, full, random, urandom, tty, ptys), and those at or
-	 * below `device_paths`. */
+	/* Only the standard nodes (null, zero, full, random, urandom, tty, ptys), and `devices`. */
 	bool minimal_devices;
-	struct strlist device_paths;
+	struct intended_device *devices;
+	size_t device_count;
+
+	bool own_session; /* so not the launcher's controlling terminal */
+	int stop_signal;  /* the only one that is sent to end it, or 0 */
 
 	struct strlist unchecked; /* what was asked for, and is not among the above */
 };
@@ -97,8 +117,12 @@ struct intended_mount *intended_add_mount(struct intended *intended, const char 
 /* Adds a rule for a new filesystem of that type. */
 struct intended_mount *intended_add_private(struct intended *intended, const char *path,
 					    const char *fstype);
-/* Notes which file `source` is, if we can see it. */
+/* Notes which file the absolute path `source` is. It may be NULL. */
 void intended_mount_bind(struct intended_mount *mount, const char *source);
+/* Grants whatever nodes are at or below the path. The pointer lasts until the next is added. */
+struct intended_device *intended_add_device(struct intended *intended, const char *path);
+/* Grants the nodes of the host's /dev that come along when `source` is bound at `path`. */
+void intended_bind_devices(struct intended *intended, const char *source, const char *path);
 /* Sets the rule on each architecture that has the call. False if none has. */
 bool intended_set_call(struct intended_filter *filter, const char *name, enum call_rule rule);
 /* The AUDIT_ARCH_* value. */

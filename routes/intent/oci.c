@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: 0BSD
 /* Intended state from an OCI runtime config.json, whose types oci_read() has checked. */
+#include <dirent.h>
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -49,7 +51,8 @@ static void import_user(const json_t *process, struct intended_identity *out)
 
 static void import_capabilities(const json_t *sets, struct intended *out)
 {
-	for (int set = 0; json_is_object(sets) && set < CAP_SETS; set++) {
+	/* With no sets at all, runtimes drop everything. */
+	for (int set = 0; set < CAP_SETS; set++) {
 		const json_t *name;
 		size_t i;
 
@@ -175,7 +178,82 @@ static void drop_covered(struct intended *out)
 		out->mounts[i].permits_only |= text_path_within(out->mounts[i].path, path);
 }
 
-static void import_mount(const json_t *entry, struct intended *out)
+/* An absolute path, or NULL. The bundle is the folder of the file, if it was read from one. */
+static char *in_bundle(const char *file, const char *path)
+{
+	auto_free char *config = realpath(file, NULL);
+
+	if (!path || *path == '/')
+		return xstrdup(path);
+	if (!config)
+		return NULL;
+	*strrchr(config, '/') = '\0';
+	auto_free char *joined = xasprintf("%s/%s", config, path);
+	return realpath(joined, NULL);
+}
+
+static bool has_entries(const char *folder)
+{
+	DIR *listing = folder ? opendir(folder) : NULL;
+	int count = 0;
+
+	if (!listing)
+		return false;
+	while (count <= 2 && readdir(listing))
+		count++;
+	closedir(listing);
+	return count > 2;
+}
+
+static void import_root(const json_t *root, const char *file, struct intended *out)
+{
+	struct intended_mount *mount = intended_add_mount(
+		out, "/", json_get_bool(root, "readonly") ? MOUNT_READ_ONLY : MOUNT_WRITABLE);
+	const char *path = json_get_text(root, "path");
+	auto_free char *source = in_bundle(file, path);
+
+	/* An empty one is mounted on only in the runtime's own namespace. */
+	if (has_entries(source))
+		intended_mount_bind(mount, source);
+	else if (path)
+		strlist_add(&out->unchecked, "root.path");
+	mount->source_guessed = path && *path != '/';
+}
+
+static void import_bind(const char *written, const char *file, struct intended_mount *mount,
+			struct intended *out)
+{
+	auto_free char *source = in_bundle(file, written);
+
+	intended_mount_bind(mount, source);
+	intended_bind_devices(out, mount->source, mount->path);
+	mount->source_guessed = written && *written != '/';
+	if (!source)
+		strlist_addf(&out->unchecked, "the source of %s", mount->path);
+}
+
+/* A namespace of its own has a proc or mqueue of its own. */
+static bool is_private(const char *type, const struct intended *intended)
+{
+	return text_among(type, "tmpfs devpts") ||
+	       (text_equal(type, "proc") &&
+		intended->namespaces[NAMESPACE_PID] == SEPARATION_OWN) ||
+	       (text_equal(type, "mqueue") &&
+		intended->namespaces[NAMESPACE_IPC] == SEPARATION_OWN);
+}
+
+static void import_device(const json_t *entry, struct intended *out)
+{
+	struct intended_device *device = intended_add_device(out, json_get_text(entry, "path"));
+
+	device->numbered = json_is_integer(json_object_get(entry, "major"));
+	device->block = text_equal(json_get_text(entry, "type"), "b");
+	device->major = json_get_int(entry, "major");
+	device->minor = json_get_int(entry, "minor");
+	intended_add_mount(out, device->path, MOUNT_ANY)->permits_only = true;
+}
+
+static void import_mount(const json_t *entry, const char *file, struct intended *out)
 {
 	struct intended_mount *mount =
 		intended_add_mount(out, json_get_text(entry, "destination"), MOUNT_WRITABLE);
@@ -183,45 +261,41 @@ static void import_mount(const json_t *entry, struct intended *out)
 	auto_strlist struct strlist options = { 0 };
 
 	json_get_texts(entry, "options", &options);
-	for (size_t i = 0; i < options.count; i++)
+	for (size_t i = 0; i < options.count; i++) {
 		apply_option(options.items[i], mount);
+		if (strchr(options.items[i], '='))
+			strlist_add_once(&out->unchecked, "mount options with a value");
+	}
 	if (text_equal(type, "bind") || strlist_has(&options, "bind") ||
 	    strlist_has(&options, "rbind")) {
-		intended_mount_bind(mount, json_get_text(entry, "source"));
-		if (text_path_within(json_get_text(entry, "source") ?: "", "/dev"))
-			strlist_add(&out->device_paths, mount->path);
+		import_bind(json_get_text(entry, "source"), file, mount, out);
 	} else if (type && text_among(type, "cgroup cgroup2")) {
 		mount->submounts = mount->of_cgroups = true;
 	} else if (type) {
 		mount->fstype = xstrdup(type);
-		mount->private = text_among(type, "tmpfs devpts");
+		mount->private = is_private(type, out);
 	}
 	drop_covered(out);
 }
 
-static void import_mounts(const json_t *config, const json_t *host, struct intended *out)
+static void import_mounts(const json_t *config, const json_t *host, const char *file,
+			  struct intended *out)
 {
 	static const char *const nodes[] = { "/dev/null",   "/dev/zero",    "/dev/full",
 					     "/dev/random", "/dev/urandom", "/dev/tty",
 					     "/dev/console" };
-	bool read_only = json_get_bool(json_object_get(config, "root"), "readonly");
 	const char *propagation = json_get_text(host, "rootfsPropagation");
 	const json_t *entry;
 	size_t i;
 
-	intended_add_mount(out, "/", read_only ? MOUNT_READ_ONLY : MOUNT_WRITABLE);
+	import_root(json_object_get(config, "root"), file, out);
 	json_array_foreach(json_object_get(config, "mounts"), i, entry)
-		import_mount(entry, out);
+		import_mount(entry, file, out);
 	/* In a user namespace a runtime cannot make nodes, and binds the host's. */
 	for (i = 0; i < ARRAY_LEN(nodes); i++)
 		intended_add_mount(out, nodes[i], MOUNT_ANY)->permits_only = true;
-	json_array_foreach(json_object_get(host, "devices"), i, entry) {
-		struct intended_mount *node =
-			intended_add_mount(out, json_get_text(entry, "path"), MOUNT_ANY);
-
-		node->permits_only = true;
-		strlist_add(&out->device_paths, node->path);
-	}
+	json_array_foreach(json_object_get(host, "devices"), i, entry)
+		import_device(entry, out);
 	json_array_foreach(json_object_get(host, "readonlyPaths"), i, entry) {
 		struct intended_mount *mount =
 			intended_add_mount(out, json_string_value(entry), MOUNT_READ_ONLY);
@@ -254,7 +328,8 @@ int import_oci(const char *text, const char *name, struct intended *out, struct 
 	import_map(member(host, "uidMappings"), &out->identity.uid_map);
 	import_map(member(host, "gidMappings"), &out->identity.gid_map);
 	import_resources(member(host, "resources"), out);
-	import_mounts(config, host, out);
+	import_mounts(config, host, name, out);
+	out->own_session = true;
 	list_unchecked(config, "",
 		       "ociVersion process root mounts linux hostname domainname annotations", out);
 	list_unchecked(host, "linux.",

@@ -7,11 +7,12 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/names.h"
 #include "base/size.h"
 #include "base/strbuf.h"
 #include "base/text.h"
 
-enum { MOST_PATHS = 4096, MOST_CALL_FILTERS = 256, MOST_UNCHECKED = 256 };
+enum { MOST_PATHS = 4096, MOST_CALL_FILTERS = 256, MOST_GROUPS = 256, MOST_UNCHECKED = 256 };
 
 /* Directives that confine nothing. Any other that is not modelled is listed as unchecked. */
 static const char *const irrelevant[] = {
@@ -126,6 +127,24 @@ static int add_calls(struct unit *unit, UNUSED int unused, const char *value, st
 	return 0;
 }
 
+static int add_groups(struct unit *unit, UNUSED int unused, const char *value, struct error *err)
+{
+	if (!*value)
+		strlist_free(&unit->groups);
+	split_words(value, &unit->groups);
+	if (unit->groups.count > MOST_GROUPS)
+		return error_set(err, 0, "more than %d groups", MOST_GROUPS);
+	return 0;
+}
+
+static int set_kill_signal(struct unit *unit, UNUSED int unused, const char *value,
+			   UNUSED struct error *err)
+{
+	/* One that has no name here is not judged. */
+	unit->kill_signal = *value ? signal_from_name(value) ?: -1 : 0;
+	return 0;
+}
+
 enum { NAME_USER, NAME_GROUP, NAME_LABEL };
 
 static int set_name(struct unit *unit, int which, const char *value, UNUSED struct error *err)
@@ -196,6 +215,9 @@ static const struct directive {
 } directives[] = {
 	{ "User", set_name, NAME_USER },
 	{ "Group", set_name, NAME_GROUP },
+	{ "SupplementaryGroups", add_groups, 0 },
+	{ "KillSignal", set_kill_signal, 0 },
+	{ "SendSIGKILL", set_switch, UNIT_SEND_SIGKILL },
 	{ "AppArmorProfile", set_name, NAME_LABEL },
 	{ "SELinuxContext", set_name, NAME_LABEL },
 	{ "DynamicUser", set_switch, UNIT_DYNAMIC_USER },
@@ -294,7 +316,11 @@ static int read_line(struct unit *unit, char *line, bool *in_service, struct err
 	if (!equals || equals == line)
 		return error_set(err, 0, "expected Directive=value");
 	*equals = '\0';
-	return *in_service ? apply(unit, text_trim(line), text_trim(equals + 1), err) : 0;
+	const char *key = text_trim(line), *value = text_trim(equals + 1);
+	bool joins =
+		*value && text_among(key, "JoinsNamespaceOf NetworkNamespacePath IPCNamespacePath");
+	unit->joins_namespaces |= joins;
+	return *in_service || joins ? apply(unit, key, value, err) : 0;
 }
 
 static void unit_free(struct unit *unit)
@@ -302,6 +328,7 @@ static void unit_free(struct unit *unit)
 	for (int list = 0; list < UNIT_PATH_LISTS; list++)
 		strlist_free(&unit->paths[list]);
 	strlist_free(&unit->calls);
+	strlist_free(&unit->groups);
 	free(unit->user);
 	free(unit->group);
 }

@@ -23,6 +23,7 @@ enum unit_switch {
 	UNIT_PROTECT_MODULES,
 	UNIT_PROTECT_LOGS,
 	UNIT_PROTECT_CGROUPS,
+	UNIT_SEND_SIGKILL,
 	UNIT_SWITCHES,
 };
 
@@ -47,7 +48,10 @@ struct unit {
 	struct intended *out;
 	const char *switches[UNIT_SWITCHES]; /* "yes", "no", another word, or NULL if not given */
 	struct strlist paths[UNIT_PATH_LISTS];
-	struct strlist calls; /* each SystemCallFilter= since the last empty one */
+	struct strlist calls;  /* each SystemCallFilter= since the last empty one */
+	struct strlist groups; /* SupplementaryGroups= */
+	bool joins_namespaces; /* its private network or IPC may be another unit's too */
+	int kill_signal;       /* 0 for the default */
 	char *user, *group;
 	bool native_only;
 	uint64_t caps[CAP_SETS]; /* bounding and ambient */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: 0BSD
 /* What a service's directives imply for ids, capabilities, namespaces and mounts. */
 #include <linux/capability.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -33,6 +34,27 @@ static bool look_up(const char *table, const char *name, uint64_t ids[2])
 	return text_to_u64(name, &ids[0]);
 }
 
+/* The groups that list the user, and SupplementaryGroups=. False if one has no number here. */
+static bool find_groups(const struct unit *unit, struct intended_identity *out)
+{
+	auto_free char *copy = xstrdup(unit->host->group);
+	uint64_t ids[2];
+
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		const char *name = strsep(&line, ":"), *members = line ? strrchr(line, ':') : NULL;
+
+		if (members && mount_option(members + 1, unit->user) &&
+		    look_up(unit->host->group, name, ids))
+			*ARRAY_PUSH(out->groups, out->group_count) = ids[0];
+	}
+	for (size_t i = 0; i < unit->groups.count; i++) {
+		if (!look_up(unit->host->group, unit->groups.items[i], ids))
+			return false;
+		*ARRAY_PUSH(out->groups, out->group_count) = ids[0];
+	}
+	return true;
+}
+
 static void conclude_identity(const struct unit *unit)
 {
 	struct intended_identity *identity = &unit->out->identity;
@@ -44,6 +66,12 @@ static void conclude_identity(const struct unit *unit)
 	identity->has_gid = unit->group ? look_up(unit->host->group, unit->group, group)
 					: user[1] != UINT64_MAX;
 	identity->gid = unit->group ? group[0] : user[1];
+	/* Members are listed by name, so a user given by number leaves them unknown. */
+	identity->has_groups = identity->has_uid && identity->has_gid && unit->host->group &&
+			       !text_to_u64(unit->user, &(uint64_t){ 0 }) &&
+			       find_groups(unit, identity);
+	if (unit->groups.count && !identity->has_groups)
+		strlist_add(&unit->out->unchecked, "SupplementaryGroups=");
 	identity->not_root = dynamic || (unit->user && !identity->has_uid);
 	identity->no_new_privs = dynamic || unit_has(unit, UNIT_NO_NEW_PRIVILEGES);
 	if (unit->user && !identity->has_uid && !dynamic)
@@ -162,8 +190,7 @@ static void conclude_path(struct intended *out, enum unit_paths list, const char
 	} else {
 		intended_mount_bind(intended_add_mount(out, path, lists[list].access),
 				    bind ? first : NULL);
-		if (bind && text_path_within(first, "/dev"))
-			strlist_add(&out->device_paths, path);
+		intended_bind_devices(out, bind ? first : NULL, path);
 	}
 }
 
@@ -194,5 +221,10 @@ void unit_conclude(struct unit *unit)
 	for (size_t kind = 0; kind < ARRAY_LEN(by_kind); kind++)
 		if (unit_has(unit, by_kind[kind]))
 			out->namespaces[kind] = SEPARATION_OWN;
+	if (unit->joins_namespaces)
+		out->namespaces[NAMESPACE_NET] = out->namespaces[NAMESPACE_IPC] =
+			SEPARATION_UNSTATED;
+	if (text_equal(unit->switches[UNIT_SEND_SIGKILL], "no"))
+		out->stop_signal = unit->kill_signal ?: SIGTERM;
 	out->given_sockets = true;
 }

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "routes/verify/row.h"
 
-#define LAUNCHERS "bwrap runc crun youki conmon containerd-shim-runc-v2 systemd-nspawn sudo timeout"
+#define LAUNCHERS                                                                                  \
+	"bwrap runc crun youki conmon containerd-shim-runc-v2 systemd-nspawn unshare sudo timeout"
 
 static const struct area_ops *const areas[AREA_COUNT] = {
 	[AREA_IDENTITY] = &identity_area,     [AREA_CAPS] = &caps_area,
@@ -29,16 +30,24 @@ static bool stand_together(const struct process *a, const struct process *b)
 	return a->view == b->view && a->namespaces == b->namespaces;
 }
 
+/* Another user's executable is hidden, and an upgrade leaves it "runc (deleted)". */
+static bool has_launcher_name(const struct process *process)
+{
+	const char *slash = process->program ? strrchr(process->program, '/') : NULL;
+
+	if (slash && !text_ends(slash, " (deleted)"))
+		return text_among(slash + 1, LAUNCHERS);
+	return text_among(process->status.name, LAUNCHERS " containerd-shim");
+}
+
 /* A name is not enough, since any program can be called bwrap: it must also stand at the top of the
  * tree, not be a sandbox's init, and have a sandbox below it. */
 static bool is_launcher(const struct snapshot *snapshot, const struct process *process)
 {
 	const struct process *end = snapshot->processes + snapshot->process_count;
-	const char *slash = process->program ? strrchr(process->program, '/') : NULL;
 	const struct status *status = &process->status;
 
-	if (!slash || !text_among(slash + 1, LAUNCHERS) ||
-	    !stand_together(process, snapshot->processes) ||
+	if (!has_launcher_name(process) || !stand_together(process, snapshot->processes) ||
 	    (status->ns_pid_count && status->ns_pids[status->ns_pid_count - 1] == 1))
 		return false;
 	for (const struct process *below = process + 1;
@@ -116,6 +125,9 @@ static size_t find_row(const struct comparison *with, enum area area, struct ind
 /* With no parent in sight, the effective state is still worth showing. */
 static void withdraw_verdict(struct inspect_row *row)
 {
+	for (size_t i = 0; i < row->item_count; i++)
+		if (row->items[i].verdict != VERDICT_LOOSER)
+			row->items[i].verdict = VERDICT_UNKNOWN;
 	if (row->verdict == VERDICT_LOOSER)
 		return;
 	row->verdict = VERDICT_UNKNOWN;

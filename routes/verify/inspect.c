@@ -3,6 +3,8 @@
 #include "routes/verify/inspect.h"
 
 #include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -220,6 +222,7 @@ int inspect_run(const struct inspect_request *request, struct inspect_report *ou
 		struct error *err)
 {
 	AUTO(inspection_free) struct inspection job = { .request = request, .report = out };
+	struct utsname names;
 
 	*out = (struct inspect_report){ 0 };
 	job.launched = record_find(request->pid, &job.record);
@@ -231,6 +234,8 @@ int inspect_run(const struct inspect_request *request, struct inspect_report *ou
 	compare(&job);
 	snapshot_remember_filters(&job.snapshot, &out->filters);
 	out->headline = headline(out);
+	out->host = xstrdup(uname(&names) == 0 ? names.nodename : "");
+	out->measured_at = time(NULL);
 	out->seen_from = xasprintf("outside pid %d, as uid %u", out->processes->pid,
 				   job.snapshot.viewer.status.uid[ID_EFFECTIVE]);
 	return 0;

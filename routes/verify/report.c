@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: 0BSD
-/* The inspect report's words, and its two forms in JSON. */
+/* The inspect report's words, and the form in which it passes between processes. */
 #include "routes/verify/report.h"
 
 #include <strings.h>
@@ -71,69 +71,6 @@ size_t inspect_count(const struct inspect_report *report, const struct inspect_p
 	return count;
 }
 
-static json_t *items_to_json(const struct inspect_row *row)
-{
-	json_t *items = json_array();
-
-	for (const struct inspect_item *item = row->items;
-	     item && item < row->items + row->item_count; item++)
-		json_array_append_new(items,
-				      json_pack("{s:o, s:o, s:o, s:s, s:b, s:o}", "name",
-						json_text(item->name), "intended",
-						json_text(item->intended), "effective",
-						json_text(item->effective), "verdict",
-						verdict_name(item->verdict), "flagged",
-						item->flagged, "note", json_text(item->note)));
-	return items;
-}
-
-static json_t *row_to_json(const struct inspect_row *row, size_t detail)
-{
-	return json_pack("{s:s, s:o, s:o, s:s, s:o, s:I}", "area", area_name(row->area), "intended",
-			 json_text(row->intended), "effective", json_text(row->effective),
-			 "verdict", verdict_name(row->verdict), "note", json_text(row->note),
-			 "detail", (json_int_t)detail);
-}
-
-static json_t *process_to_json(const struct inspect_process *process, const json_t *all_rows)
-{
-	json_t *rows = json_array();
-
-	for (size_t i = 0; i < process->row_count; i++)
-		json_array_append(rows, json_array_get(all_rows, process->rows[i]));
-	return json_pack("{s:i, s:i, s:i, s:s, s:o, s:o}", "pid", process->pid, "parent",
-			 process->parent, "depth", process->depth, "role",
-			 inspect_role_name(process->role), "command", json_text(process->command),
-			 "rows", rows);
-}
-
-json_t *inspect_report_to_json(const struct inspect_report *report)
-{
-	json_t *document = json_document("inspect"), *totals = json_object();
-	json_t *processes = json_array(), *details = json_array();
-	auto_json json_t *rows = json_array();
-
-	for (size_t i = 0; i < report->row_count; i++) {
-		json_array_append_new(rows, row_to_json(&report->rows[i], i));
-		json_array_append_new(details, items_to_json(&report->rows[i]));
-	}
-	for (size_t i = 0; i < report->process_count; i++)
-		json_array_append_new(processes, process_to_json(&report->processes[i], rows));
-	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		json_put(totals, verdict_name(verdict),
-			 json_integer((json_int_t)report->totals[verdict]));
-
-	json_put_text(document, "headline", report->headline);
-	json_put_text(document, "seen_from", report->seen_from);
-	json_put_text(document, "basis", inspect_basis_name(report->basis));
-	json_put_text(document, "source", report->source);
-	json_put(document, "totals", totals);
-	json_put(document, "unchecked", json_texts(&report->unchecked));
-	json_put(document, "processes", processes);
-	json_put(document, "details", details);
-	return document;
-}
-
 static const struct shape item_shape[] = {
 	{ SHAPE_TEXT(struct inspect_item, name) },
 	{ SHAPE_TEXT(struct inspect_item, intended) },
@@ -168,6 +105,8 @@ static const struct shape process_shape[] = {
 
 static const struct shape report_shape[] = {
 	{ SHAPE_TEXT(struct inspect_report, headline) },
+	{ SHAPE_TEXT(struct inspect_report, host) },
+	{ SHAPE_NUMBER(struct inspect_report, measured_at) },
 	{ SHAPE_TEXT(struct inspect_report, seen_from) },
 	{ SHAPE_BELOW(struct inspect_report, basis, BASIS_COUNT) },
 	{ SHAPE_TEXT(struct inspect_report, source) },

@@ -84,6 +84,9 @@ const char *inspect_basis_name(enum inspect_basis basis);
 struct inspect_report {
 	char *headline;	 /* "LOOSER than intended in 2 places. 1 could not be checked." */
 	char *seen_from; /* "outside pid 4312, as uid 1000" */
+	char *host;
+	time_t measured_at;
+	bool saved; /* read from a file, so it says nothing about now */
 	enum inspect_basis basis;
 	char *source; /* "build.ini", "recorded by heptad run (pid 4310)", "none on record; ..." */
 	struct strlist unchecked;	   /* what the intent asks for that inspect cannot check */
@@ -107,6 +110,11 @@ size_t inspect_count(const struct inspect_report *report, const struct inspect_p
 
 /* The document of `heptad inspect --json`. */
 json_t *inspect_report_to_json(const struct inspect_report *report);
+/* The same as text on one line, at a fraction of the cost when processes are many. */
+char *inspect_report_to_line(const struct inspect_report *report) NEVER_NULL;
+/* These two read that document back, and trust nothing in it. After a failure `out` is empty. */
+int inspect_report_from_json(const json_t *document, struct inspect_report *out, struct error *err);
+int inspect_report_load(const char *path, struct inspect_report *out, struct error *err);
 /* A much smaller form that repeats no row, for passing a report between processes. */
 json_t *inspect_report_pack(const struct inspect_report *report);
 int inspect_report_unpack(const json_t *packed, struct inspect_report *out, struct error *err);

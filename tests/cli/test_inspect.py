@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: 0BSD
 """heptad inspect: its JSON, its exit status, and the files that it refuses."""
+import json
 from pathlib import Path
 
 import pytest
 
 from inspecting import FAMILY, inspect, running
-from support import run
+from support import ROOT, report, run
 
+# As release 0.1.0 wrote it. Every later release must read it: never regenerate it.
+FORMAT_1 = ROOT / "tests/fixtures/inspect-format-1.json"
 AREAS = {"identity", "caps", "namespaces", "fds", "filter", "cgroup", "mounts", "devices", "signals"}
 UNIT = """[Service]
 NoNewPrivileges=yes
@@ -92,3 +95,32 @@ def test_a_malformed_file_is_named_with_its_line(pid, text, words):
 def test_bad_usage_is_explained(words, message):
     done = run("heptad", "inspect", *words)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_format_1_opens_and_is_labelled_as_saved():
+    done = run("heptad", "inspect", "--from", FORMAT_1, "--show", "caps")
+    assert done.returncode == 1 and done.stdout.startswith("Saved:")
+    assert "An exec could still bring it CAP_SYS_ADMIN" in done.stdout
+    original = json.loads(FORMAT_1.read_text())
+    reopened = report("heptad", "inspect", "--json", "--from", FORMAT_1)
+    assert {key: reopened[key] for key in original} == original | {"saved": True}
+
+
+def test_a_large_report_is_the_same_document_on_one_line():
+    document = json.loads(FORMAT_1.read_text())
+    document["processes"] *= 101
+    Path("large.json").write_text(json.dumps(document))
+    line, = run("heptad", "inspect", "--json", "--from", "large.json").stdout.splitlines()
+    assert all(json.loads(line)[key] == document[key] for key in ("processes", "details", "headline"))
+
+
+@pytest.mark.parametrize("old, new, words", [
+    ('"schema":1', '"schema":2', "newer heptad"), ('"report":"inspect"', '"report":"why"', "of heptad why"),
+    ('"detail":0', '"detail":99', "processes[1] is malformed"), ('"looser",', '"fine",', "is malformed"),
+    ("}]}]}", "", "not valid JSON"),
+])
+def test_a_damaged_foreign_or_newer_report_is_refused_by_name(old, new, words):
+    text = json.dumps(json.loads(FORMAT_1.read_text()), separators=(",", ":"))
+    Path("saved.json").write_text(text.replace(old, new))
+    done = run("heptad", "inspect", "--from", "saved.json")
+    assert done.returncode == 2 and "saved.json" in done.stderr and words in done.stderr

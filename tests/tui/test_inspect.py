@@ -29,6 +29,8 @@ def test_the_tree_is_live_and_its_last_state_stays(shell, scratch):
         shell.wait()
         heptad.see("is gone", "last state", "VERDICT").press("w", ENTER).see("Saved")
     assert json.loads((scratch / "heptad-inspect.json").read_text())["processes"][0]["pid"] == shell.pid
+    with Terminal(["heptad", "--open", "heptad-inspect.json"], size=(140, 30)) as heptad:
+        heptad.see("SAVED", "A saved report", "VERDICT", f"{shell.pid} sh")
 
 
 def test_differences_from_an_intent_come_first(shell, scratch):

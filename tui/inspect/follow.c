@@ -156,6 +156,7 @@ void follow_stop(struct app *app, struct inspect *inspect)
 	strlist_free(&inspect->argv);
 	json_decref(inspect->guest);
 	free(inspect->intent_file);
+	free(inspect->saved_path);
 	free(inspect->outcome);
 	free(inspect->failure);
 	table_free(&inspect->tree);

@@ -170,6 +170,16 @@ static void describe_viewpoint(const struct inspect *inspect, struct page *out)
 {
 	const struct inspect_report *report = &inspect->report;
 
+	if (inspect->saved_path) {
+		auto_free char *path = escape_shell(inspect->saved_path);
+
+		strbuf_printf(&out->command, "heptad inspect --from %s", path);
+		strbuf_printf(&out->view, "Seen on %s from: %s. Intent: %s", report->host,
+			      report->seen_from, report->source);
+		strbuf_puts(&out->age, "SAVED");
+		out->age_ink = INK_UNKNOWN;
+		return;
+	}
 	if (inspect->argv.count) {
 		auto_free char *command =
 			intent_command(&inspect->intent, "run", inspect->argv.items);
@@ -214,6 +224,9 @@ static void describe_conclusion(const struct inspect *inspect, struct page *out)
 	if (inspect->outcome)
 		prose_add(&out->lead, inspect->succeeded ? INK_GOOD : INK_REFUSED, "%c %s",
 			  inspect->succeeded ? '+' : '-', inspect->outcome);
+	else if (inspect->saved_path)
+		prose_add(&out->lead, INK_UNKNOWN,
+			  "A saved report: it says nothing about this machine now.");
 	else if (inspect->gone && !inspect->argv.count)
 		prose_add(&out->lead, INK_PLAIN, "Process %d is gone.", inspect->pid);
 	else if (!inspect->pid && !inspect->argv.count)
@@ -241,7 +254,9 @@ static void offer_keys(const struct inspect *inspect, struct page *out)
 		page_offer(out, REQUEST_DIFFERENCES,
 			   inspect->only_differences ? "All" : "Only diffs");
 	page_offer(out, REQUEST_PICK, "Pick");
-	if (inspect->gone)
+	if (inspect->saved_path)
+		page_refuse(out, REQUEST_DIAGNOSE, "Nothing can be checked in a saved report.");
+	else if (inspect->gone)
 		page_refuse(
 			out, REQUEST_DIAGNOSE,
 			inspect->argv.count
@@ -392,6 +407,24 @@ static void handle(struct app *app, void *state, enum request request)
 	} else if (request == REQUEST_SAVE) {
 		app_save_json(app, "heptad-inspect.json", inspect_report_to_json(&inspect->report));
 	}
+}
+
+int inspect_open(struct app *app, const char *path, const json_t *document, struct error *err)
+{
+	struct inspect_report saved;
+
+	if (inspect_report_from_json(document, &saved, err) < 0)
+		return error_wrap(err, "%s", path);
+	struct inspect *inspect = app_jump(app, TAB_INSPECT);
+	if (inspect->workload.pid) {
+		inspect_report_free(&saved);
+		return error_set(err, 0, "a workload is still running in Inspect");
+	}
+	follow_stop(app, inspect);
+	inspect->report = saved;
+	inspect->saved_path = xstrdup(path);
+	inspect_fill_tree(inspect);
+	return 0;
 }
 
 static void *create(void)

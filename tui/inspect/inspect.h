@@ -9,6 +9,7 @@ struct inspect {
 	pid_t pid;	     /* the root of the tree; 0 until there is one */
 	uint64_t start_time; /* of the root, which tells it from a later process of that pid */
 	char *intent_file;
+	char *saved_path; /* where the report was read from, or NULL */
 
 	/* For a workload that Launch started. */
 	struct intent intent;

@@ -70,7 +70,7 @@ static void compare_rlimit(const struct comparison *with, int resource, struct i
 	const struct limit_set *sets = with->snapshot->limits;
 	const struct limit_set *like = with->like ? &sets[with->like->limits] : NULL;
 	const struct rlimit *limit = &sets[with->process->limits].rlimits.of[resource];
-	bool stated = like ? like->rlimits_known : with->intended->has_rlimit[resource];
+	bool stated = like || with->intended->has_rlimit[resource];
 	rlim_t wanted =
 		like ? like->rlimits.of[resource].rlim_max : with->intended->hard_rlimits[resource];
 	auto_free char *intended = stated ? rlimit_format(resource, wanted) : xstrdup(ANYTHING);
@@ -95,6 +95,8 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 		compare_limit(with, resource, row, summary);
 	if (!with->snapshot->limits[with->process->limits].rlimits_known)
 		row_add_unreadable(row, "rlimits", ANYTHING, 0);
+	else if (with->like && !with->snapshot->limits[with->like->limits].rlimits_known)
+		row_add_unreadable(row, "the parent's rlimits", "not readable", 0);
 	else
 		for (int resource = 0; resource < RLIM_NLIMITS; resource++)
 			compare_rlimit(with, resource, row);

@@ -33,15 +33,20 @@ static bool has_device(const struct view *view, const struct device_node *node)
 	return false;
 }
 
+static bool grants(const struct intended_device *grant, const struct device_node *node)
+{
+	return text_path_within(node->path, grant->path) &&
+	       (!grant->numbered || (grant->block == node->block && grant->major == node->major &&
+				     grant->minor == node->minor));
+}
+
 static bool is_intended(const struct comparison *with, const struct device_node *node)
 {
-	const struct strlist *paths = &with->intended->device_paths;
-
 	if (with->like)
 		return with->like->view == with->process->view || is_standard(node) ||
 		       has_device(view_of(with, with->like), node);
-	for (size_t i = 0; i < paths->count; i++)
-		if (text_path_within(node->path, paths->items[i]))
+	for (size_t i = 0; i < with->intended->device_count; i++)
+		if (grants(&with->intended->devices[i], node))
 			return true;
 	return !with->intended->minimal_devices || is_standard(node);
 }
@@ -60,13 +65,16 @@ static char *count_nodes(const struct view *view)
 
 static char *summarise_intended(const struct comparison *with)
 {
-	auto_free char *paths = strlist_join(&with->intended->device_paths, " ");
+	struct strbuf text = { 0 };
 
 	if (with->like)
 		return count_nodes(view_of(with, with->like));
 	if (!with->intended->minimal_devices)
 		return xstrdup(ANYTHING);
-	return xasprintf("the standard nodes%s%s", *paths ? ", " : "", paths);
+	strbuf_puts(&text, "the standard nodes");
+	for (size_t i = 0; i < with->intended->device_count; i++)
+		strbuf_join(&text, i ? " " : ", ", with->intended->devices[i].path);
+	return strbuf_take(&text);
 }
 
 static void count_lost(const struct view *parents, const struct view *view, struct inspect_row *row)
@@ -98,8 +106,10 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 		auto_free char *numbers = xasprintf("%s %u:%u", node->block ? "block" : "character",
 						    node->major, node->minor);
 
-		if (is_intended(with, node) || (like && like->devices_errnum))
+		if (is_intended(with, node))
 			row_add(row, VERDICT_MATCH, node->path, "allowed", numbers);
+		else if (like && like->devices_errnum)
+			row_add(row, VERDICT_UNKNOWN, node->path, "not readable", numbers);
 		else
 			item_note(
 				row_add(row, VERDICT_LOOSER, node->path, "absent", numbers),

@@ -6,6 +6,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "routes/verify/row.h"
 
 enum { LISTED_AT_MOST = 8, NAMED_AT_MOST = 3 };
@@ -41,6 +42,13 @@ static bool is_stream(int number)
 	return number >= STDIN_FILENO && number <= STDERR_FILENO;
 }
 
+/* A file that was given for reading does not excuse one that is open for writing. */
+static bool opens_more(const struct descriptor *fd, const struct descriptor *given)
+{
+	return fd->kind == DESCRIPTOR_FILE && (fd->flags & O_ACCMODE) != O_RDONLY &&
+	       (given->flags & O_ACCMODE) == O_RDONLY;
+}
+
 /* Its descriptor for the same file or socket; with `kept`, only one that the intent lets through.
  */
 static const struct descriptor *held_by(const struct comparison *with, const struct process *holder,
@@ -50,7 +58,8 @@ static const struct descriptor *held_by(const struct comparison *with, const str
 		const struct descriptor *other = &holder->descriptors.items[i];
 
 		if (other->dev == fd->dev && other->inode == fd->inode &&
-		    other->number != DESCRIPTOR_CWD &&
+		    (fd->kind != DESCRIPTOR_OBJECT || text_equal(other->target, fd->target)) &&
+		    (!kept || !opens_more(fd, other)) && other->number != DESCRIPTOR_CWD &&
 		    (!kept || is_named(with->intended, other->number) ||
 		     (is_stream(other->number) && fd->kind != DESCRIPTOR_DIRECTORY)))
 			return other;
@@ -126,14 +135,27 @@ static const char *what_it_opens(const struct descriptor *fd)
 	}
 }
 
+/* Kernel objects share one inode, so only the number and the name can tell them apart. */
+static bool has_same_object(const struct process *holder, const struct descriptor *fd)
+{
+	for (size_t i = 0; i < holder->descriptors.count; i++) {
+		const struct descriptor *other = &holder->descriptors.items[i];
+
+		if (other->number == fd->number && text_equal(other->target, fd->target))
+			return !(fd->flags & O_CLOEXEC);
+	}
+	return false;
+}
+
 static bool is_inherited_from(const struct comparison *with, const struct process *holder,
 			      const struct descriptor *fd)
 {
 	const struct descriptor *outer = held_by(with, holder, fd, false);
 
-	if (!outer || fd->kind == DESCRIPTOR_OBJECT || is_harmless(fd) ||
-	    fd->number == DESCRIPTOR_CWD)
+	if (!outer || is_harmless(fd) || fd->number == DESCRIPTOR_CWD)
 		return false;
+	if (fd->kind == DESCRIPTOR_OBJECT)
+		return has_same_object(holder, fd);
 	return fd->kind == DESCRIPTOR_PIPE || fd->kind == DESCRIPTOR_SOCKET ||
 	       fd->kind == DESCRIPTOR_MEMORY ||
 	       (outer->number == fd->number && !(fd->flags & O_CLOEXEC));

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: 0BSD
 /* The filter row: a table of calls and what the seccomp filters do with each. */
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/text.h"
 #include "routes/verify/row.h"
 #include "routes/verify/witnesses.h"
+
+#define MULTIPLEXERS "socketcall ipc"
 
 struct table {
 	struct filter intended;
@@ -34,8 +38,7 @@ static enum verdict judge_by_rule(enum call_rule rule, const char *name,
 								  : RULE_ALLOWED;
 
 	/* On i386, a rule for socket() or shmget() also opens one case of its multiplexer. */
-	if (rule == RULE_PERMITTED ||
-	    (effective == RULE_GUARDED && text_among(name, "socketcall ipc")))
+	if (rule == RULE_PERMITTED || (effective == RULE_GUARDED && text_among(name, MULTIPLEXERS)))
 		return VERDICT_MATCH;
 	return verdict_of_amounts(rule, effective);
 }
@@ -54,6 +57,33 @@ static void note_looser(struct inspect_item *item, const struct call_contrast *c
 		item_note(item,
 			  "The filter lets %s(%#llx, %#llx, %#llx, %#llx, %#llx, %#llx) through.",
 			  item->name, args[0], args[1], args[2], args[3], args[4], args[5]);
+}
+
+/* That there is some guard says little: it must refuse what the intent forbids. */
+static void check_guard(const struct table *table, int abi, int number, const char *name,
+			struct inspect_item *item)
+{
+	const struct filter *filter = table->effective;
+	bool tried = false;
+
+	for (const struct forbidden_use *use = table->wish->forbidden; use && use->calls; use++) {
+		struct seccomp_data call = { .nr = number, .arch = abi_arch(abi) };
+
+		if (!text_among(name, use->calls))
+			continue;
+		tried = true;
+		memcpy(call.args, use->args, sizeof(call.args));
+		if (!bpf_action_allows(
+			    bpf_evaluate_stack(filter->programs, filter->count, &call).action))
+			continue;
+		item->verdict = VERDICT_LOOSER;
+		item_note(item, "The filter lets %s with %s through.", item->name, use->what);
+		return;
+	}
+	if (!tried && !text_among(name, MULTIPLEXERS)) {
+		item->verdict = VERDICT_UNKNOWN;
+		item_note(item, "heptad cannot compile the intended rule for %s.", item->name);
+	}
 }
 
 static void compare_call(struct table *table, int abi, int number, struct inspect_row *row)
@@ -75,7 +105,8 @@ static void compare_call(struct table *table, int abi, int number, struct inspec
 
 	table->calls += listed;
 	table->allowed += listed && contrast.effective.most == PASSAGE_ALLOWED;
-	if (!listed && (verdict == VERDICT_MATCH || verdict == VERDICT_TIGHTER))
+	if (!listed && rule != RULE_GUARDED &&
+	    (verdict == VERDICT_MATCH || verdict == VERDICT_TIGHTER))
 		return;
 	auto_free char *name = xasprintf("%s%s", call, abi == ABI_NATIVE ? "" : " (32-bit)");
 	auto_free char *intended =
@@ -87,6 +118,8 @@ static void compare_call(struct table *table, int abi, int number, struct inspec
 	else if (verdict == VERDICT_UNKNOWN)
 		item_note(item, "The rules for %s have too many branches to compare them all.",
 			  name);
+	else if (verdict == VERDICT_MATCH && rule == RULE_GUARDED)
+		check_guard(table, abi, number, call, item);
 }
 
 static char *count_filters(const struct status *status)

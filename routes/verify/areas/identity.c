@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: 0BSD
 /* The identity row: ids, groups, id maps, no_new_privs and the security label. */
+#include <linux/capability.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -46,6 +47,22 @@ static void add_id(struct strbuf *text, const struct comparison *with, bool grou
 		strbuf_printf(text, "%u (%u outside)", inside, id);
 }
 
+/* Any other change of id brings new rights. Leaving root does not, if the new id is one of the
+ * sandbox's own; nor does a change of group by a root that was meant to have CAP_SETGID. */
+static bool is_step_down(const struct comparison *with, const struct intended_identity *wish,
+			 bool group, const uint32_t ids[ID_KINDS])
+{
+	const struct intended *intended = with->intended;
+	bool still_root = !id_as_intended(with, false, with->process->status.uid[ID_EFFECTIVE]);
+
+	for (int kind = 0; kind < ID_KINDS; kind++)
+		if (id_as_intended(with, group, ids[kind]) == UINT32_MAX)
+			return false;
+	return wish->has_uid && !wish->uid &&
+	       (!group || !still_root || !intended->cap_wishes[CAPS_PERMITTED] ||
+		intended->caps[CAPS_PERMITTED] >> CAP_SETGID & 1);
+}
+
 /* Adds the item, and appends "uid 0" to each summary. */
 static void compare_ids(const struct comparison *with, const struct intended_identity *wish,
 			bool group, struct inspect_row *row, struct strbuf summary[2])
@@ -70,11 +87,9 @@ static void compare_ids(const struct comparison *with, const struct intended_ide
 		strbuf_printf(&effective, ", %s ", kinds[kind]);
 		add_id(&effective, with, group, ids[kind]);
 	}
-	/* Whoever may be root may become anyone; any other change of user brings new rights. */
-	bool from_root = wish->has_uid && !wish->uid;
-	enum verdict verdict = !other	   ? VERDICT_MATCH
-			       : from_root ? VERDICT_TIGHTER
-					   : VERDICT_LOOSER;
+	enum verdict verdict = !other				      ? VERDICT_MATCH
+			       : is_step_down(with, wish, group, ids) ? VERDICT_TIGHTER
+								      : VERDICT_LOOSER;
 
 	struct inspect_item *item = row_add(row, verdict, name, intended, effective.data);
 	if (verdict == VERDICT_LOOSER)
@@ -89,9 +104,16 @@ static void compare_root(const struct comparison *with, struct inspect_row *row)
 	const struct namespace_set *ours = namespaces_of(with, &with->snapshot->viewer);
 	const uint32_t *uid = with->process->status.uid;
 	bool root = !uid[ID_REAL] || !uid[ID_EFFECTIVE] || !uid[ID_SAVED] || !uid[ID_FILESYSTEM];
+	uint32_t above = 0;
 
-	if (!root || !idmap_is_identity(&ours->uid_map))
+	idmap_to_outside(&ours->uid_map, 0, &above);
+	if (!root || above)
 		return;
+	if (!idmap_is_identity(&ours->uid_map)) {
+		item_note(row_add(row, VERDICT_UNKNOWN, "host uid", "not 0", "0 as far as is seen"),
+			  "heptad is in a user namespace, whose uid 0 may be the host's.");
+		return;
+	}
 	item_note(
 		row_add(row, VERDICT_LOOSER, "host uid", "not 0", "0"),
 		"It is the host's uid 0, which owns /etc/shadow and /proc/sys even without capabilities.");

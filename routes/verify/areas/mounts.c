@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "routes/verify/origins.h"
 #include "routes/verify/row.h"
 
 #define GUARDS (MS_NOSUID | MS_NODEV | MS_NOEXEC)
@@ -106,21 +107,95 @@ static bool seen_outside(const struct survey *survey, const struct mount *mount,
 	return false;
 }
 
+/* /dev/null, a read-only tmpfs made for the purpose, or one of systemd's closed nodes. */
+static bool is_mask(const struct survey *survey, const struct mount *mount)
+{
+	if (text_equal(mount->root, "/null") || strstr(mount->root, "/systemd/inaccessible/"))
+		return text_among(mount->fstype, "tmpfs devtmpfs");
+	if (text_ends(mount->root, "/dev/null"))
+		return true;
+	return text_equal(mount->fstype, "tmpfs") && mount_is_read_only(mount) &&
+	       !seen_outside(survey, mount, false);
+}
+
+static enum kinship kinship_of(const struct survey *survey, const struct mount *mount,
+			       const char *path, const char *source, char **shown)
+{
+	return mount && survey->outer
+		       ? origin_compare(mount, path, &survey->outer->mounts, source, shown)
+		       : KINSHIP_UNKNOWN;
+}
+
+static void mark_other(struct inspect_item *item, enum verdict verdict, const char *shown,
+		       const char *source)
+{
+	item->verdict = verdict;
+	item_note(item, "%s shows %s, not %s.", item->name, shown, source);
+	free(item->intended);
+	free(item->effective);
+	item->intended = xasprintf("from %s", source);
+	item->effective = xasprintf("from %s", shown);
+}
+
+/* `path` is the rule's own, and lands on `mount`, which may be NULL. */
 static void check_source(const struct survey *survey, const struct intended_mount *rule,
-			 struct inspect_item *item)
+			 const char *path, const struct mount *mount, struct inspect_item *item)
 {
 	const struct place *place = view_place(survey->view, rule->path);
 	const struct place *ours = &view_of(survey->with, &survey->with->snapshot->viewer)->root;
+	bool both_seen = rule->source_inode && place && !place->errnum;
+	auto_free char *shown = NULL;
 
-	if (!rule->source_inode || !place || place->errnum ||
-	    (place->dev == rule->source_dev && place->inode == rule->source_inode))
+	if (!rule->source ||
+	    (both_seen && place->dev == rule->source_dev && place->inode == rule->source_inode))
 		return;
-	if (place->dev == ours->dev && place->inode == ours->inode)
+
+	enum kinship kinship = kinship_of(survey, mount, path, rule->source, &shown);
+	if (kinship == KINSHIP_SAME)
+		return;
+	if (both_seen && place->dev == ours->dev && place->inode == ours->inode)
 		mark(item, VERDICT_LOOSER,
 		     "is the whole of heptad's own root, not the intended source.");
-	else
+	else if (!shown)
 		mark(item, VERDICT_UNKNOWN,
-		     "is not what its source names now; it may be another folder.");
+		     "cannot be traced to its source; it may be another folder.");
+	else if (!rule->source_inode || rule->source_guessed || !text_equal(mount->point, path))
+		mark_other(item, VERDICT_UNKNOWN, shown, rule->source);
+	else
+		mark_other(item, kinship == KINSHIP_PART ? VERDICT_TIGHTER : VERDICT_LOOSER, shown,
+			   rule->source);
+}
+
+/* A source that holds the root folder brings along copies of the sandbox's own mounts. */
+static bool is_echo(const struct survey *survey, const struct mount *mount)
+{
+	const struct mount_table *table = &survey->view->mounts;
+
+	for (const struct mount *other = table->mounts; other < mount; other++)
+		if (other->dev == mount->dev && text_equal(other->root, mount->root) &&
+		    text_ends(mount->point, other->point) &&
+		    !(restrictions(other) & ~restrictions(mount)))
+			return true;
+	return false;
+}
+
+/* A recursive bind brings along the mounts below its source, and no others. */
+static void check_submount(const struct survey *survey, size_t at, const struct mount *mount,
+			   struct inspect_item *item)
+{
+	const struct intended_mount *rule = &survey->with->intended->mounts[at];
+	auto_free char *source = origin_rebase(mount->point, survey->paths[at], rule->source);
+	auto_free char *shown = NULL, *unused = NULL;
+
+	if (kinship_of(survey, mount, mount->point, source, &shown) == KINSHIP_SAME ||
+	    is_mask(survey, mount) || is_echo(survey, mount))
+		return;
+	if (!shown && !text_among(mount->fstype, "tmpfs " KERNEL_FILESYSTEMS))
+		mark(item, VERDICT_UNKNOWN, "shows files that cannot be traced to the source.");
+	else if (shown &&
+		 kinship_of(survey, mount, mount->point, rule->source, &unused) == KINSHIP_OTHER)
+		mark_other(item, rule->source_inode ? VERDICT_LOOSER : VERDICT_UNKNOWN, shown,
+			   source);
 }
 
 /* `path` lands on `mount`, and is the rule's own path. */
@@ -136,9 +211,7 @@ static void check_rule(const struct survey *survey, const struct intended_mount 
 	    !seen_outside(survey, mount, false)) {
 		item_note(item, "It only holds the controllers' mount points.");
 	} else if (rule->access == MOUNT_MASKED) {
-		if (!mounted || !(is_device(survey->view, rule->path) ||
-				  text_equal(mount->fstype, "devtmpfs") ||
-				  (read_only && text_equal(mount->fstype, "tmpfs"))))
+		if (!mounted || !is_mask(survey, mount))
 			mark(item, VERDICT_LOOSER, "is not masked.");
 	} else if (rule->access == MOUNT_READ_ONLY && !read_only) {
 		mark(item, VERDICT_LOOSER, "is writable.");
@@ -159,9 +232,9 @@ static void check_rule(const struct survey *survey, const struct intended_mount 
 		     "passes new mounts to the world outside (shared propagation).");
 	} else if (rule->access == MOUNT_WRITABLE && read_only) {
 		mark(item, VERDICT_TIGHTER, "is read-only.");
-	} else {
-		check_source(survey, rule, item);
 	}
+	if (item->verdict != VERDICT_LOOSER)
+		check_source(survey, rule, path, mount, item);
 }
 
 /* The index of the rule, or the count if there is none. */
@@ -198,6 +271,8 @@ static struct inspect_item *check_mount(const struct survey *survey, const struc
 		item_note(item, "It is a mount of the workload's own.");
 	else if (!rule->submounts)
 		mark(item, VERDICT_LOOSER, "is mounted, and the intent does not grant it.");
+	else if (rule->source)
+		check_submount(survey, at, mount, item);
 	return item;
 }
 
@@ -225,7 +300,7 @@ static void check_unmounted(const struct survey *survey, size_t at)
 		if (rule->access != MOUNT_ANY || rule->private)
 			mark(item, VERDICT_UNKNOWN, "is on a mount whose flags a chroot hides.");
 		else
-			check_source(survey, rule, item);
+			check_source(survey, rule, path, NULL, item);
 		return;
 	}
 

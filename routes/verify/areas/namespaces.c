@@ -20,6 +20,7 @@ static char *shared_with(const struct comparison *with, enum namespace_kind kind
 {
 	const struct process *viewer = &with->snapshot->viewer;
 	uint64_t inode = inode_of(with, with->process, kind);
+	pid_t elder = namespaces_of(with, with->process)->of[kind].elder;
 	bool viewer_on_host = namespace_is_initial(inode_of(with, viewer, NAMESPACE_USER)) &&
 			      namespace_is_initial(inode_of(with, viewer, NAMESPACE_PID));
 
@@ -30,6 +31,8 @@ static char *shared_with(const struct comparison *with, enum namespace_kind kind
 	if (inode == inode_of(with, viewer, kind) && viewer_on_host &&
 	    (!with->outside || viewer->view != with->process->view))
 		return xstrdup("heptad itself");
+	if (elder && !with->like)
+		return xasprintf("pid %d, which had it first", elder);
 	return NULL;
 }
 
@@ -55,6 +58,7 @@ static void compare_with_intent(const struct comparison *with, enum namespace_ki
 {
 	enum separation wish = with->intended->namespaces[kind];
 	uint64_t inode = inode_of(with, with->process, kind);
+	pid_t elder = namespaces_of(with, with->process)->of[kind].elder;
 	bool in_doubt = !inode_of(with, with->outside, kind) &&
 			inode == inode_of(with, &with->snapshot->viewer, kind);
 
@@ -70,6 +74,11 @@ static void compare_with_intent(const struct comparison *with, enum namespace_ki
 		item->verdict = VERDICT_UNKNOWN;
 		item_note(item, "heptad is in the same namespaces, and cannot see whether they end "
 				"at the sandbox. Inspect it from outside.");
+	} else if (wish == SEPARATION_SHARED && elder) {
+		item->verdict = VERDICT_UNKNOWN;
+		item_note(item,
+			  "It shares its %s namespace with pid %d, and not with its launcher.",
+			  namespace_kinds[kind].long_name, elder);
 	} else if (wish == SEPARATION_SHARED && !sharer && !in_doubt) {
 		item->verdict = VERDICT_TIGHTER;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: 0BSD
-/* The signals row. A program chooses its own dispositions, so they are shown, not judged. */
+/* The signals row: whose terminal it is on, and its dispositions. A program chooses those itself,
+ * so one is judged only where the intent depends on it. */
 #include <signal.h>
 
 #include "base/alloc.h"
@@ -54,40 +55,51 @@ static void add_signal(const struct comparison *with, int signo, struct inspect_
 	const struct status *status = &with->process->status;
 	auto_free char *name = signo < FIRST_REAL_TIME ? xstrdup(signal_name(signo))
 						       : xasprintf("signal %d", signo);
-	auto_free char *intended =
-		with->like ? disposition(&with->like->status, signo) : xstrdup(ANYTHING);
+	bool stops = signo == with->intended->stop_signal;
 	auto_free char *effective = disposition(status, signo);
-	struct inspect_item *item = row_add(row, VERDICT_MATCH, name, intended, effective);
+	struct inspect_item *item =
+		row_add(row, VERDICT_MATCH, name, stops ? "not ignored" : ANYTHING, effective);
 
-	if (signo == SIGTERM && has(status->signals_ignored, signo)) {
+	if (stops && has(status->signals_ignored, signo)) {
+		item->verdict = VERDICT_LOOSER;
+		item_note(item, "It ignores %s, and no SIGKILL is to follow: nothing will stop it.",
+			  name);
+	} else if (signo == SIGTERM && has(status->signals_ignored, signo)) {
 		item->flagged = true;
 		item_note(item, "It ignores SIGTERM, so a polite stop will not end it.");
 	}
 }
 
+static void check_terminal(const struct comparison *with, struct inspect_row *row)
+{
+	const struct process *process = with->process, *outside = with->outside;
+	bool own = with->intended->own_session;
+
+	if (!outside || !process->terminal || process->terminal != outside->terminal ||
+	    process->session != outside->session || (!own && process->view == outside->view))
+		return;
+
+	struct inspect_item *item = row_add(row, own ? VERDICT_LOOSER : VERDICT_MATCH, "terminal",
+					    own ? "its own" : ANYTHING, "shared with the launcher");
+	item->flagged = true;
+	item_note(item,
+		  "Its controlling terminal is that of pid %d, outside; unless TIOCSTI is refused, "
+		  "it can type there.",
+		  outside->status.pid);
+}
+
 static void compare(const struct comparison *with, struct inspect_row *row)
 {
-	const struct process *process = with->process;
-	uint64_t changed = process->status.signals_blocked | process->status.signals_ignored |
-			   process->status.signals_caught;
-	auto_free char *intended = with->like ? summarise(&with->like->status) : xstrdup(ANYTHING);
-	auto_free char *effective = summarise(&process->status);
+	const struct status *status = &with->process->status;
+	uint64_t changed =
+		status->signals_blocked | status->signals_ignored | status->signals_caught;
+	auto_free char *effective = summarise(status);
 
-	if (with->outside && process->terminal && process->terminal == with->outside->terminal &&
-	    process->view != with->outside->view && process->session == with->outside->session) {
-		struct inspect_item *item = row_add(row, VERDICT_MATCH, "terminal", ANYTHING,
-						    "shared with the launcher");
-
-		item->flagged = true;
-		item_note(item,
-			  "Its controlling terminal is that of pid %d, outside; unless TIOCSTI is "
-			  "refused, it can type there.",
-			  with->outside->status.pid);
-	}
+	check_terminal(with, row);
 	for (int signo = 1; signo <= LAST_SIGNAL; signo++)
 		if (has(changed, signo))
 			add_signal(with, signo, row);
-	row_finish(row, intended, effective);
+	row_finish_by_items(row, ANYTHING, effective);
 }
 
 const struct area_ops signals_area = { key, compare };
