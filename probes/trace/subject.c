@@ -136,8 +136,9 @@ void subject_mirror_stop(pid_t pid, int signo, bool alone)
 		sigaction(signo, &ours, NULL);
 	child_kill(waker);
 
+	/* By now the terminal may have stopped it anew, and that stop must stand. */
 	auto_close int pid_dir = tracee_dir_open(pid);
-	if (pid_dir < 0 || is_still_stopped(pid_dir))
+	if ((pid_dir < 0 || is_still_stopped(pid_dir)) && !terminal_stop)
 		kill(pid, SIGCONT);
 }
 

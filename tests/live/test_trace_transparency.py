@@ -113,6 +113,7 @@ signal.signal(signal.SIGTSTP, suspend)
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 print("started", flush=True)
 for line in sys.stdin:
+    open("editor.py").close()  # a reported call, so an answer shows that heptad is awake too
     print(line.upper(), flush=True)
 """
 
