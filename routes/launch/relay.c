@@ -18,7 +18,7 @@
 #include "routes/launch/pty.h"
 
 enum { INPUT, OUTPUT, ERRORS, SCREEN, FLOW_COUNT };
-enum { QUIET_MS = 50, BACKGROUND_MS = 250, LAST_WORDS_MS = 1000 };
+enum { QUIET_MS = 50, BACKGROUND_MS = 250, LAST_WORDS_MS = 1000, FLUSH_READS = 32 };
 
 /* Bytes on their way from one descriptor to another. Nothing is read while some are waiting. */
 struct flow {
@@ -339,24 +339,6 @@ int relay_wait(struct relay *relay, int watch, struct relay_event *out, struct e
 	}
 }
 
-bool relay_suspend(struct relay *relay)
-{
-	sigset_t stop, old;
-
-	if (!relay->stop_asked && !relay->pty.raw)
-		return false;
-	pty_give_back(&relay->pty);
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGTSTP);
-	/* Ctrl-Z was meant for our whole job. A workload that stops itself gets to stop only us. */
-	kill(relay->stop_typed ? 0 : getpid(), SIGTSTP);
-	sigprocmask(SIG_UNBLOCK, &stop, &old);
-	sigprocmask(SIG_SETMASK, &old, NULL);
-	relay->stop_asked = relay->stop_typed = false;
-	pty_take(&relay->pty);
-	return true;
-}
-
 /* Returns false if we were told to end, or if after a timeout nobody is reading. */
 static bool deliver(struct relay *relay, struct flow *flow)
 {
@@ -376,14 +358,52 @@ static bool deliver(struct relay *relay, struct flow *flow)
 	return true;
 }
 
+/* An editor puts the screen back just before it stops, and that must arrive before the shell's
+ * prompt. Its background jobs could go on writing for ever. */
+static void flush_screen(struct relay *relay)
+{
+	struct flow *screen = &relay->flows[SCREEN];
+
+	for (int reads = 0; reads < FLUSH_READS && screen->from >= 0; reads++)
+		if (!deliver(relay, screen) || !fill(relay, screen))
+			break;
+	redactor_pause(&screen->redactor, &screen->waiting);
+	deliver(relay, screen);
+}
+
+bool relay_suspend(struct relay *relay)
+{
+	sigset_t stop, old;
+
+	if (!relay->stop_asked && !relay->pty.raw)
+		return false;
+	flush_screen(relay);
+	pty_give_back(&relay->pty);
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	/* Ctrl-Z was meant for our whole job. A workload that stops itself gets to stop only us. */
+	kill(relay->stop_typed ? 0 : getpid(), SIGTSTP);
+	sigprocmask(SIG_UNBLOCK, &stop, &old);
+	sigprocmask(SIG_SETMASK, &old, NULL);
+	relay->stop_asked = relay->stop_typed = false;
+	pty_take(&relay->pty);
+	return true;
+}
+
+static void deliver_all(struct relay *relay, struct flow *flow)
+{
+	while (deliver(relay, flow) && flow->from >= 0)
+		if (!fill(relay, flow))
+			end_flow(flow);
+}
+
 enum limit relay_finish(struct relay *relay)
 {
+	/* The screen first: a terminal in its own modes would add a second \r to each line. */
+	deliver_all(relay, &relay->flows[SCREEN]);
 	pty_give_back(&relay->pty);
-	for (struct flow *flow = &relay->flows[OUTPUT]; flow < relay->flows + FLOW_COUNT; flow++) {
-		while (deliver(relay, flow) && flow->from >= 0)
-			if (!fill(relay, flow))
-				end_flow(flow);
-	}
+	deliver_all(relay, &relay->flows[OUTPUT]);
+	deliver_all(relay, &relay->flows[ERRORS]);
 	return relay->limit;
 }
 

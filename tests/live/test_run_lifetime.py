@@ -10,6 +10,7 @@ import socket
 import struct
 import subprocess
 import termios
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -334,6 +335,24 @@ def test_ctrl_z_suspends_the_launch_and_ctrl_c_ends_it(terminal):
     terminal.type("word\n", "got word")
     terminal.type("\x03", "outer$ ")
     terminal.type("echo status $?\n", "status 130")
+
+
+@both_users
+def test_the_last_words_before_a_stop_or_an_exit_arrive_first_and_unchanged(terminal):
+    def words_while_stalled(end):
+        termios.tcflow(terminal.slave, termios.TCOOFF)
+        terminal.type("\n", "")
+        wait_until(Path("said").exists, "the workload to speak")
+        Path("said").unlink()
+        time.sleep(0.1)  # for a faulty relay to hurry ahead
+        termios.tcflow(terminal.slave, termios.TCOON)
+        return terminal.type("", end)
+
+    say = "echo go$?; read a; seq 3; echo >said"
+    terminal.type(f"heptad run --rw . -- sh -c '{say}; kill -TSTP $$; {say}'\n", "go0\r\n")
+    assert words_while_stalled("Stopped").startswith("\r\n1\r\n2\r\n3\r\n")
+    terminal.type("fg\n", "go0\r\n")
+    assert words_while_stalled("outer$ ") == "\r\n1\r\n2\r\n3\r\n"
 
 
 @both_users
