@@ -54,6 +54,7 @@ $(BUILD)/embedded.o: $(EMBED) $(BUILD)/files.list scripts/embed | libraries
 # libseccomp takes longer to compile a filter than heptad takes to launch, so the usual filters are
 # compiled now. A cross build cannot run the compiler; heptad then compiles them at each launch.
 PRECOMPILER_SRCS := scripts/precompile-filters.c routes/launch/filter_compile.c probes/arch.c \
+	routes/launch/filter_table.c probes/state/bpf.c \
 	$(addprefix routes/intent/,calls.c controls.c intent.c keys.c meaning.c) $(wildcard base/*.c)
 
 $(BUILD)/precompile-filters: $(PRECOMPILER_SRCS:%.c=$(BUILD)/%.o)

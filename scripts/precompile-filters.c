@@ -10,11 +10,12 @@ int main(void)
 					  CALLS_NO_SETID | CALLS_PLAIN_TCP };
 
 	for (size_t i = 0; i < ARRAY_LEN(usual); i++) {
+		struct call_policy policy = { .options = usual[i] };
 		struct filter filter;
 		struct error err;
 
-		if (filter_compile(&(struct call_policy){ .options = usual[i] }, &filter, &err) <
-		    0) {
+		if (filter_compile(&policy, &filter, &err) < 0 ||
+		    filter_shorten(&policy, &filter, &err) < 0) {
 			fprintf(stderr, "%s\n", err.text);
 			return 1;
 		}

@@ -7,7 +7,7 @@
  *	allow-list	whatever is not on it gets ENOSYS
  *
  * The last three are separate because libseccomp cannot say "allow this call, except when", nor
- *give 32-bit socketcall two answers. */
+ * give 32-bit socketcall two answers. */
 #include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -21,6 +21,7 @@
 #include "base/text.h"
 #include "probes/arch.h"
 #include "routes/launch/filter.h"
+#include "routes/launch/filter_table.h"
 
 enum { OPTIMIZE_AS_TREE = 2, SOCKET_TYPE_MASK = 0xf, PROTOCOL_SMC = 256, PROTOCOL_MPTCP = 262 };
 
@@ -55,7 +56,8 @@ static const struct guard {
 
 struct compiler {
 	const struct call_policy *policy;
-	struct strbuf recent;
+	const struct bpf_program *tabled; /* leave out what its tables answer; may be NULL */
+	struct strbuf *recent;
 	scmp_filter_ctx denials, guards, allow_list;
 	int failure; /* the first negative errno from libseccomp */
 };
@@ -101,7 +103,7 @@ static void add_recent(struct compiler *compiler, int number, enum call_verdict 
 			 verdict == CALL_ALLOWED ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM)),
 	};
 
-	strbuf_add(&compiler->recent, code, sizeof(code));
+	strbuf_add(compiler->recent, code, sizeof(code));
 }
 
 static void add_call(struct compiler *compiler, const char *name)
@@ -125,6 +127,22 @@ static void add_call(struct compiler *compiler, const char *name)
 		guard_call(compiler, name, call);
 }
 
+/* Whether tables answer the call by each of its numbers, a multiplexer's included. */
+static bool is_tabled(const struct bpf_program *whole, const char *name)
+{
+	static const uint32_t arches[] = { ARCH_NATIVE, ARCH_COMPAT };
+
+	for (size_t i = 0; i < ARRAY_LEN(arches); i++) {
+		int own = arch_call_number(arches[i], name);
+		int shared = seccomp_syscall_resolve_name_rewrite(arches[i], name);
+
+		if ((own >= 0 && !filter_table_answers(whole, arches[i], own)) ||
+		    (shared >= 0 && !filter_table_answers(whole, arches[i], shared)))
+			return false;
+	}
+	return true;
+}
+
 static void add_calls(struct compiler *compiler)
 {
 	/* Calls that have no number below ARCH_CALL_LIMIT. */
@@ -139,7 +157,8 @@ static void add_calls(struct compiler *compiler)
 			strlist_add_once(&names, name);
 	}
 	for (size_t i = 0; i < names.count; i++)
-		add_call(compiler, names.items[i]);
+		if (!compiler->tabled || !is_tabled(compiler->tabled, names.items[i]))
+			add_call(compiler, names.items[i]);
 }
 
 static scmp_filter_ctx begin(struct compiler *compiler, uint32_t otherwise)
@@ -175,30 +194,58 @@ static void export_passing(struct compiler *compiler, scmp_filter_ctx context, s
 			code[i] = (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA, end - i - 1);
 }
 
-int filter_compile(const struct call_policy *policy, struct filter *out, struct error *err)
+/* Appends the four parts. With `tabled`, only for the calls that its tables pass on. */
+static int compile(const struct call_policy *policy, const struct bpf_program *tabled,
+		   struct strbuf *out, struct error *err)
 {
 	const struct sock_filter load_number = BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
-	struct compiler compiler = { .policy = policy };
+	struct compiler compiler = { .policy = policy, .tabled = tabled, .recent = out };
 
 	/* libseccomp exports only to a file, and takes a short write for a whole one. */
 	if (!file_size_allowed(BPF_MAXINSNS * sizeof(load_number)))
 		return error_set(err, 0,
 				 "compiling the seccomp filter needs an RLIMIT_FSIZE of 32 KiB");
-	strbuf_add(&compiler.recent, &load_number, sizeof(load_number));
+	strbuf_add(out, &load_number, sizeof(load_number));
 	compiler.denials = begin(&compiler, SCMP_ACT_ALLOW);
 	compiler.guards = begin(&compiler, SCMP_ACT_ALLOW);
 	compiler.allow_list = begin(&compiler, SCMP_ACT_ERRNO(ENOSYS));
 	add_calls(&compiler);
-
-	auto_strbuf struct strbuf program = compiler.recent;
-	export_passing(&compiler, compiler.denials, &program);
-	export_passing(&compiler, compiler.guards, &program);
-	export(&compiler, compiler.allow_list, &program);
+	export_passing(&compiler, compiler.denials, out);
+	export_passing(&compiler, compiler.guards, out);
+	export(&compiler, compiler.allow_list, out);
 	if (compiler.failure)
 		return error_set(err, -compiler.failure, "cannot compile the seccomp filter");
+	return 0;
+}
 
-	*out = (struct filter){ xmemdup(program.data, program.len),
-				program.len / sizeof(load_number) };
+static struct filter filter_from(const struct strbuf *program)
+{
+	return (struct filter){ xmemdup(program->data, program->len),
+				program->len / sizeof(struct sock_filter) };
+}
+
+int filter_compile(const struct call_policy *policy, struct filter *out, struct error *err)
+{
+	auto_strbuf struct strbuf program = { 0 };
+
+	if (compile(policy, NULL, &program, err) < 0)
+		return -1;
+	*out = filter_from(&program);
+	return 0;
+}
+
+int filter_shorten(const struct call_policy *policy, struct filter *filter, struct error *err)
+{
+	struct bpf_program whole = { filter->code, filter->length };
+	auto_strbuf struct strbuf program = { 0 };
+
+	if (!filter_table_add(&whole, ARCH_NATIVE, &program) ||
+	    !filter_table_add(&whole, ARCH_COMPAT, &program))
+		return 0;
+	if (compile(policy, &whole, &program, err) < 0)
+		return -1;
+	free(filter->code);
+	*filter = filter_from(&program);
 	return 0;
 }
 

@@ -341,7 +341,7 @@ def test_ctrl_z_suspends_the_launch_and_ctrl_c_ends_it(terminal):
 def test_the_last_words_before_a_stop_or_an_exit_arrive_first_and_unchanged(terminal):
     def words_while_stalled(end):
         termios.tcflow(terminal.slave, termios.TCOOFF)
-        terminal.type("\n", "")
+        os.write(terminal.master, b"\n")
         wait_until(Path("said").exists, "the workload to speak")
         Path("said").unlink()
         time.sleep(0.1)  # for a faulty relay to hurry ahead

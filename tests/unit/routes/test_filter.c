@@ -3,8 +3,11 @@
 #include "tests/unit/unit.h"
 
 #include <linux/net.h>
+#include <sched.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "probes/arch.h"
 #include "probes/state/bpf.h"
@@ -50,6 +53,54 @@ TEST(every_call_gets_the_policys_answer)
 	check_policy(&(struct call_policy){ .options = 2 * CALLS_PACKET - 1 });
 }
 
+static void check_same_answers(const struct filter *a, const struct filter *b, uint32_t arch,
+			       int number)
+{
+	static const uint64_t telling[] = { S_ISUID,   S_ISGID,	  CLONE_NEWUSER,
+					    TIOCSTI,   TIOCLINUX, MSG_FASTOPEN,
+					    256,       262,	  1ULL << 32 | AF_INET,
+					    UINT64_MAX };
+	enum { SMALL = 48 }; /* families, and the calls of socketcall and ipc */
+
+	for (size_t i = 0; i < 4 * (SMALL + ARRAY_LEN(telling)); i++) {
+		struct seccomp_data call = { .nr = number, .arch = arch };
+
+		call.args[i % 4] = i / 4 < SMALL ? i / 4 : telling[i / 4 - SMALL];
+		struct bpf_outcome first =
+			bpf_evaluate(&(struct bpf_program){ a->code, a->length }, &call);
+		struct bpf_outcome second =
+			bpf_evaluate(&(struct bpf_program){ b->code, b->length }, &call);
+		if (first.action != second.action)
+			fail_msg("call %d on %#x, case %zu", number, arch, i);
+		if (!first.read_arguments && !second.read_arguments)
+			return;
+	}
+}
+
+TEST(a_shortened_filter_gives_the_same_answers)
+{
+	static const unsigned options[] = { 0, CALLS_NO_SETID, CALLS_PLAIN_TCP,
+					    CALLS_NO_SETID | CALLS_PLAIN_TCP,
+					    2 * CALLS_PACKET - 1 };
+	static const uint32_t arches[] = { ARCH_NATIVE, ARCH_COMPAT, 0 };
+	static const int bases[] = { -8, 0xf0000 /* ARM's own calls */, 0x40000000 /* x32 */ };
+
+	for (size_t i = 0; i < ARRAY_LEN(options); i++) {
+		struct call_policy policy = { .options = options[i] };
+		AUTO(filter_free) struct filter whole = { 0 }, shortened = { 0 };
+
+		assert_int_equal(filter_compile(&policy, &whole, NULL), 0);
+		assert_int_equal(filter_compile(&policy, &shortened, NULL), 0);
+		assert_int_equal(filter_shorten(&policy, &shortened, NULL), 0);
+		assert_true(shortened.length < whole.length);
+		for (size_t j = 0; j < ARRAY_LEN(arches) * ARRAY_LEN(bases); j++)
+			for (int number = 0; number < 2 * ARCH_CALL_LIMIT; number++)
+				check_same_answers(&whole, &shortened,
+						   arches[j % ARRAY_LEN(arches)],
+						   bases[j / ARRAY_LEN(arches)] + number);
+	}
+}
+
 TEST(calls_that_libseccomp_cannot_name_can_be_added_and_removed)
 {
 	auto_strlist struct strlist allowed = { 0 }, denied = { 0 };
@@ -82,6 +133,8 @@ TEST(the_precompiled_filter_is_the_compiled_one)
 
 	assert_int_equal(filter_for(&(struct call_policy){ 0 }, &built, NULL), 0);
 	assert_int_equal(filter_compile(&(struct call_policy){ 0 }, &fresh, NULL), 0);
+	if (built.length != fresh.length) /* a cross build has no copy */
+		assert_int_equal(filter_shorten(&(struct call_policy){ 0 }, &fresh, NULL), 0);
 	assert_int_equal(built.length, fresh.length);
 	assert_memory_equal(built.code, fresh.code, built.length * sizeof(*built.code));
 }
@@ -92,6 +145,7 @@ int main(void)
 		cmocka_unit_test(every_call_gets_the_policys_answer),
 		cmocka_unit_test(calls_that_libseccomp_cannot_name_can_be_added_and_removed),
 		cmocka_unit_test(socketcall_is_no_way_around_a_rule),
+		cmocka_unit_test(a_shortened_filter_gives_the_same_answers),
 		cmocka_unit_test(the_precompiled_filter_is_the_compiled_one),
 	};
 
