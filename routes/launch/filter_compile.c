@@ -198,14 +198,20 @@ static void export_passing(struct compiler *compiler, scmp_filter_ctx context, s
 static int compile(const struct call_policy *policy, const struct bpf_program *tabled,
 		   struct strbuf *out, struct error *err)
 {
-	const struct sock_filter load_number = BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
+	static const struct sock_filter head[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCH_NATIVE, 2, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCH_COMPAT, 1, 0),
+		BPF_STMT(BPF_RET | BPF_K, SCMP_ACT_ERRNO(ENOSYS)),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+	};
 	struct compiler compiler = { .policy = policy, .tabled = tabled, .recent = out };
 
 	/* libseccomp exports only to a file, and takes a short write for a whole one. */
-	if (!file_size_allowed(BPF_MAXINSNS * sizeof(load_number)))
+	if (!file_size_allowed(BPF_MAXINSNS * sizeof(*head)))
 		return error_set(err, 0,
 				 "compiling the seccomp filter needs an RLIMIT_FSIZE of 32 KiB");
-	strbuf_add(out, &load_number, sizeof(load_number));
+	strbuf_add(out, head, sizeof(head));
 	compiler.denials = begin(&compiler, SCMP_ACT_ALLOW);
 	compiler.guards = begin(&compiler, SCMP_ACT_ALLOW);
 	compiler.allow_list = begin(&compiler, SCMP_ACT_ERRNO(ENOSYS));
