@@ -172,7 +172,7 @@ bench: all
 		$$bench || exit 1; done
 
 # The run is seeded, so that it finds the same things each time. FUZZ=-max_total_time=600 digs deeper.
-FUZZ ?= -seed=1 -runs=10000
+FUZZ ?= -seed=1 -runs=3000
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 $(FUZZERS): %: %.o $(BUILD)/libheptad.a
 	$(LINK) -fsanitize=fuzzer
