@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/print.h"
+#include "cli/startup.h"
 
 const struct command *const commands[] = {
 	&probe_command,	  &why_command,	   &guide_command, &plan_command, &run_command,
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
 	struct error err = { 0 };
 	int status = -1;
 
+	startup_finish();
 	reserve_standard_descriptors();
 	argv += argc > 0;
 	if (*argv && **argv != '-')

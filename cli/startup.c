@@ -3,6 +3,8 @@
  *
  * Before main(), libcap counts the kernel's capabilities by trying PR_CAPBSET_READ on one number
  * after another. This prctl() takes the place of libc's, and until then answers from /proc. */
+#include "cli/startup.h"
+
 #include <stdarg.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -11,8 +13,7 @@
 
 static bool libraries_ready;
 
-/* A program's constructors run after those of its libraries. */
-__attribute__((constructor)) static void note_libraries_ready(void)
+void startup_finish(void)
 {
 	libraries_ready = true;
 }

@@ -146,8 +146,11 @@ static void import_kernel_folders(const struct intent *intent, bool guest, struc
 		add_shown(out, "/proc", MOUNT_READ_ONLY, NULL)->optional = true;
 	} else {
 		intended_add_private(out, "/proc", "proc");
-		for (const char *const *path = meaning_proc_read_only; *path; path++)
-			add_shown(out, *path, MOUNT_READ_ONLY, NULL)->optional = true;
+		for (const char *const *path = meaning_proc_read_only; *path; path++) {
+			struct intended_mount *part = add_shown(out, *path, MOUNT_READ_ONLY, NULL);
+
+			part->optional = part->roots_own = true;
+		}
 	}
 }
 

@@ -63,6 +63,7 @@ struct intended_mount {
 	bool optional;	     /* the path need not exist */
 	bool permits_only;   /* it need not be mounted either */
 	bool may_propagate;
+	bool roots_own;	   /* the kernel's files, whose modes keep out all but root */
 	bool of_cgroups;   /* in v1, a tmpfs of mount points, which runc leaves writable */
 	bool may_be_split; /* into a folder of a read-only tmpfs root, and a mount for each entry */
 	char *source; /* what it is bound from, with links resolved if we can see it; or NULL */

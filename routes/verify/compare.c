@@ -125,14 +125,17 @@ static size_t find_row(const struct comparison *with, enum area area, struct ind
 /* With no parent in sight, the effective state is still worth showing. */
 static void withdraw_verdict(struct inspect_row *row)
 {
+	static const char reason[] = "There is no intent, and no parent in sight to compare with.";
+
 	for (size_t i = 0; i < row->item_count; i++)
 		if (row->items[i].verdict != VERDICT_LOOSER)
 			row->items[i].verdict = VERDICT_UNKNOWN;
-	if (row->verdict == VERDICT_LOOSER)
+	if (row->verdict == VERDICT_LOOSER || text_starts(row->note, reason))
 		return;
+
+	auto_free char *before = row->note;
 	row->verdict = VERDICT_UNKNOWN;
-	free(row->note);
-	row->note = xstrdup("There is no intent, and no parent in sight to compare with.");
+	row->note = xasprintf("%s%s%s", reason, *before ? " " : "", before);
 }
 
 static struct level place_process(const struct snapshot *snapshot, const struct process *process,

@@ -114,9 +114,6 @@ static int find_intent(struct inspection *job, struct error *err)
 			xasprintf("recorded by heptad run (pid %d)", job->record.supervisor);
 		job->isolation = job->record.intent.isolation;
 		import_intent(&job->record.intent, &job->record.caller, &job->intended);
-	} else {
-		report->source =
-			xstrdup("none on record; each process is compared with its parent");
 	}
 	return 0;
 }
@@ -230,6 +227,12 @@ int inspect_run(const struct inspect_request *request, struct inspect_report *ou
 		inspect_report_free(out);
 		return -1;
 	}
+	/* A launch's record is one of its supervisor's descriptors. */
+	if (!out->source)
+		out->source = xasprintf("none %s; each process is compared with its parent",
+					job.snapshot.processes->descriptors.errnum
+						? "that this user may read"
+						: "on record");
 	strlist_extend(&out->unchecked, job.intended.unchecked.items);
 	compare(&job);
 	snapshot_remember_filters(&job.snapshot, &out->filters);

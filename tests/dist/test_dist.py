@@ -98,3 +98,9 @@ def test_a_fresh_clone_builds_and_works():
     done = run(*MAKE, "-C", "clone", "-j2", "CFLAGS=-O0", "HARDEN=-fPIE", timeout=900)
     assert done.returncode == 0, done.stderr
     assert_diagnoses("clone/build/heptad")
+
+
+def test_the_static_binary_probes_under_a_filter_that_kills_prctl():
+    document = report("wall", "--kill", "prctl", "--", BUILD / "heptad-static",
+                      "probe", "--json", "syscall.prctl")
+    assert [found["signal"] for found in document["probes"]] == ["SIGSYS"]

@@ -160,3 +160,16 @@ def test_a_units_groups_and_its_only_stop_signal_are_judged(directives, looser):
                  "env", "--ignore-signal=TERM", *FAMILY) as pid:
         document = inspect(pid, "--intent", "-", input=f"[Service]\nUser=nobody\n{directives}\n")
     assert areas(document, "looser") == looser
+
+
+@pytest.mark.parametrize("flags, verdict", [([], "unknown"), (["--cap-add", "CAP_NET_ADMIN"], "looser")])
+def test_an_uncovered_proc_sys_is_looser_only_with_some_power(flags, verdict):
+    need("bwrap")
+    with running(*as_user("nobody"), *BWRAP, "--proc", "/proc", *flags, *FAMILY) as pid:
+        mounts = items_of(inspect(pid, "--intent", "script"), "child", "mounts")
+    assert mounts["/proc/sys"]["verdict"] == verdict
+
+
+def test_another_users_launch_is_not_said_to_have_no_intent():
+    with running(*as_user("root"), "heptad", "run", "--", *FAMILY) as pid:
+        assert "this user may read" in inspect(pid, prefix=as_user("nobody"))["source"]

@@ -23,8 +23,19 @@ struct survey {
 	struct inspect_row *row;
 };
 
+static bool is_powerless(const struct process *process)
+{
+	const struct status *status = &process->status;
+
+	for (int kind = 0; kind < ID_KINDS; kind++)
+		if (!status->uid[kind])
+			return false;
+	return !status->caps[CAPS_PERMITTED] && status->no_new_privs > 0;
+}
+
 static void key(const struct process *process, struct strbuf *out)
 {
+	strbuf_puts(out, is_powerless(process) ? "-" : "+");
 	KEY_ADD(out, process->view);
 }
 
@@ -107,12 +118,13 @@ static bool seen_outside(const struct survey *survey, const struct mount *mount,
 	return false;
 }
 
-/* /dev/null, a read-only tmpfs made for the purpose, or one of systemd's closed nodes. */
+/* /dev/null, a read-only tmpfs made for the purpose, or what systemd or crun keeps for it. */
 static bool is_mask(const struct survey *survey, const struct mount *mount)
 {
 	if (text_equal(mount->root, "/null") || strstr(mount->root, "/systemd/inaccessible/"))
 		return text_among(mount->fstype, "tmpfs devtmpfs");
-	if (text_ends(mount->root, "/dev/null"))
+	if (text_ends(mount->root, "/dev/null") ||
+	    (text_ends(mount->root, "/.empty-directory") && mount_is_read_only(mount)))
 		return true;
 	return text_equal(mount->fstype, "tmpfs") && mount_is_read_only(mount) &&
 	       !seen_outside(survey, mount, false);
@@ -214,7 +226,12 @@ static void check_rule(const struct survey *survey, const struct intended_mount 
 		if (!mounted || !is_mask(survey, mount))
 			mark(item, VERDICT_LOOSER, "is not masked.");
 	} else if (rule->access == MOUNT_READ_ONLY && !read_only) {
-		mark(item, VERDICT_LOOSER, "is writable.");
+		/* bwrap covers these only where its user could write them. */
+		if (rule->roots_own && is_powerless(survey->with->process))
+			mark(item, VERDICT_UNKNOWN,
+			     "is not read-only, so only file modes guard it.");
+		else
+			mark(item, VERDICT_LOOSER, "is writable.");
 	} else if (!mounted && read_only && rule->access != MOUNT_READ_ONLY && rule->fstype) {
 		mark(item, VERDICT_TIGHTER, "is not mounted.");
 	} else if (rule->fstype && !text_starts(mount->fstype, rule->fstype)) {

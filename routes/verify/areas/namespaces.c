@@ -124,6 +124,16 @@ static bool compare_kind(const struct comparison *with, enum namespace_kind kind
 	return !sharer && !ours;
 }
 
+/* With nothing outside in sight, heptad may be in the sandbox itself. */
+static const char *describe_shared(const struct comparison *with)
+{
+	if (!inode_of(with, with->process, NAMESPACE_MOUNT))
+		return "not readable";
+	return !with->outside && with->process->namespaces == with->snapshot->viewer.namespaces
+		       ? "the same as heptad's"
+		       : "none of its own";
+}
+
 static void compare(const struct comparison *with, struct inspect_row *row)
 {
 	auto_strbuf struct strbuf intended = { 0 }, effective = { 0 };
@@ -140,9 +150,7 @@ static void compare(const struct comparison *with, struct inspect_row *row)
 				      namespace_kinds[kind].name);
 	}
 	if (!effective.len)
-		strbuf_puts(&effective, inode_of(with, with->process, NAMESPACE_MOUNT)
-						? "none of its own"
-						: "not readable");
+		strbuf_puts(&effective, describe_shared(with));
 	row_finish_by_items(row,
 			    with->like	   ? "the parent's"
 			    : intended.len ? intended.data
