@@ -85,9 +85,7 @@ static int bias_of(const struct scene *scene, enum wall wall, bool grounded)
 		return 1;
 	/* Data may never be executed, so the shell more likely tried to redirect to it, and
 	 * this is no better than a guess. */
-	if (grounded && scene->effect == EFFECT_EXEC && wall == WALL_MEASURED &&
-	    !scene->interpreter && S_ISREG(scene->place.object.mode) &&
-	    !(scene->place.object.mode & S_IXUSR))
+	if (grounded && scene->is_data && wall == WALL_MEASURED)
 		return score_of(WALL_MEASURED, false) - score_of(WALL_MEASURED, true);
 	return 0;
 }
@@ -272,6 +270,8 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 	const char *name =
 		attempt->signo ? signal_name(attempt->signo) : errno_name(attempt->errnum);
 	bool recognised = attempt->errnum || attempt->signo;
+	/* gVisor's errnos are its own, and may not mean what they do elsewhere. */
+	bool doubtful = paste->errno_assumed || scene->actor.in_gvisor;
 
 	if (recognised && !attempt->call[0])
 		add_open_rivals(attempt, out);
@@ -281,8 +281,7 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 	bool elsewhere = (attempt->call[0] || paste->count > 1) && !request->pid &&
 			 suspect_elsewhere(scene, out);
 	if (recognised && !elsewhere && entry_produces(judge_innocent(), name))
-		judge_declare(out, judge_innocent(),
-			      !paste->errno_assumed ? STANDING_LIKELY : STANDING_POSSIBLE,
+		judge_declare(out, judge_innocent(), doubtful ? STANDING_POSSIBLE : STANDING_LIKELY,
 			      "%s is an ordinary failure, and no wall that gives it is present",
 			      name);
 	else if (request->watched)

@@ -88,7 +88,8 @@ void actor_read(int dir, struct actor *out)
 	/* gVisor has no such file, but answers prlimit. */
 	if (rlimits_read(dir, &out->limits, NULL) < 0)
 		for (int resource = 0; resource < RLIM_NLIMITS; resource++)
-			if (prlimit(out->status.tgid, resource, NULL, &out->limits.of[resource]) < 0)
+			if (prlimit(out->status.tgid, resource, NULL, &out->limits.of[resource]) <
+			    0)
 				getrlimit(resource, &out->limits.of[resource]);
 	read_namespaces(out);
 	mount_table_read(dir, &out->mounts, NULL);

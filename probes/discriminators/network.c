@@ -122,7 +122,8 @@ static void no_route(const struct scene *scene, struct verdict *out)
 	if (!reaches_out(scene) || scene->net.to_loopback)
 		return;
 	if (!scene->net.known || route->kind == NET_ROUTE_UNKNOWN)
-		verdict_set(out, WALL_SUSPECTED, ENETUNREACH,
+		verdict_set(out, WALL_SUSPECTED,
+			    scene->attempt.errnum == EHOSTUNREACH ? EHOSTUNREACH : ENETUNREACH,
 			    "the routes of its network namespace cannot be read");
 	else if (!route->errnum)
 		verdict_absent(out, "there is a route to %s", host);
@@ -150,6 +151,7 @@ static void firewall(const struct scene *scene, struct verdict *out)
 	bool unanswered = errnum == ETIMEDOUT || errnum == ECONNREFUSED || errnum == EHOSTUNREACH ||
 			  errnum == ENETUNREACH || errnum == ECONNRESET ||
 			  (errnum == EACCES && scene->aftermath) || (!errnum && scene->reported);
+	bool has_route = scene->net.known && scene->net.route.kind != NET_ROUTE_UNKNOWN;
 	bool fits = !scene->net.route.errnum && (unanswered || is_datagram_refused(scene));
 
 	if (!reaches_out(scene)) {
@@ -180,8 +182,8 @@ static void firewall(const struct scene *scene, struct verdict *out)
 		verdict_set(
 			out, WALL_SUSPECTED, errnum,
 			"something listens on that port here, yet the connection did not reach it");
-	else if (fits && !rules->fate && !scene->net.to_loopback && errnum != ECONNREFUSED &&
-		 errnum != ECONNRESET)
+	else if (fits && !rules->fate && has_route && !scene->net.to_loopback &&
+		 errnum != ECONNREFUSED && errnum != ECONNRESET)
 		verdict_set(
 			out, WALL_SUSPECTED, errnum,
 			"there is a route, and no answer came; the rules cannot be read without CAP_NET_ADMIN");

@@ -37,6 +37,7 @@ struct scene {
 	struct place place2; /* of `path2`, or a program's interpreter */
 	char *interpreter;   /* as the program spells it */
 	bool is_script;
+	bool is_data;		    /* a "program" with no execute bit, no #! line and no loader */
 	struct privilege privilege; /* of a program; zero if it grants nothing */
 	struct address_text address;
 	struct netview net; /* for an IP address */
