@@ -6,5 +6,5 @@
 need make
 printf 'all:\n\t@uname -m\n' >Makefile
 call=swapon
-if walled; then call=uname; fi
+if walled; then call='uname'; fi
 prlimit --core=0 wall --kill $call -- "$@" make -s
