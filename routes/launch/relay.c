@@ -409,12 +409,15 @@ enum limit relay_finish(struct relay *relay)
 
 void relay_report_loss(const struct relay *relay, struct launch_result *result)
 {
-	for (int stream = OUTPUT; stream <= ERRORS && !*result->message; stream++) {
+	for (int stream = OUTPUT; stream <= ERRORS; stream++) {
 		int errnum = relay->flows[stream].errnum;
 
 		/* A reader that left, or a stream that was closed, wanted no more. */
 		if (errnum == 0 || errnum == EPIPE || errnum == ECONNRESET || errnum == EBADF)
 			continue;
+		/* A limit that ended the workload is the greater news. */
+		if (result->exit_code && *result->message)
+			return;
 		snprintf(result->message, sizeof(result->message),
 			 "cannot write the workload's %s: %s",
 			 stream == OUTPUT ? "output" : "errors", strerror(errnum));

@@ -98,3 +98,10 @@ def test_why_tells_the_truth_inside(tools, command, cause):
     why = [*GVISOR, "--ro", tools, "--ro", ".", "--", "heptad", "why", "--json", "--"]
     found = report(*why, *command.split())["causes"]
     assert found[0]["id"] == cause and all(one["certainty"] != "proven" for one in found[1:])
+
+
+def test_lost_output_and_a_missing_program_are_reported():
+    done = run("sh", "-c", 'exec "$@" >/dev/full', "-", *GVISOR, "--", "echo", "a")
+    assert done.returncode == 125 and "No space left" in done.stderr
+    document = report(*GVISOR, "--json", "--", "no-such-program")
+    assert (document["started"], document["status"]) == (False, 127)

@@ -168,6 +168,7 @@ static int run(const struct launch_request *request, struct keeper_request *keep
 	fired = fired ? fired : limits_fired(keeping->limits);
 	launch_result_set(out, request->intent, fired == LIMIT_MEMORY ? SIGKILL : words.status,
 			  fired);
+	relay_report_loss(relay, out);
 	return 0;
 }
 

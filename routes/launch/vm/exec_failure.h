@@ -11,6 +11,7 @@ static inline void exec_failure_describe(const char *program, int errnum, struct
 {
 	bool missing = errnum == ENOENT || errnum == ENOTDIR;
 
+	out->never_ran = true;
 	out->exit_code = missing ? 127 : 126;
 	snprintf(out->message, sizeof(out->message), "%.200s: %s", program,
 		 missing ? "not found in the sandbox (--ro PATH grants what is outside)"

@@ -336,5 +336,6 @@ int session_run(const struct launch_request *request, const struct machine *mach
 		outlet_close(&session.outputs[i]);
 	enum limit fired = relay_finish(session.relay);
 	launch_result_set(out, request->intent, session.status, fired ? fired : session.limit);
+	relay_report_loss(session.relay, out);
 	return result;
 }
