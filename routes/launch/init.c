@@ -144,10 +144,15 @@ static void shed(struct init *init, const sigset_t *signals)
 	init->signals = signalfd(-1, signals, SFD_NONBLOCK);
 	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 	if (geteuid() == init->box->id.uid && init->box->intent->isolation != ISOLATION_NONE) {
-		cap_t none = cap_init();
+		cap_t kept = cap_init();
 
-		cap_set_proc(none);
-		cap_free(none);
+		/* An unmapped uid reads as nobody's, so the two may only seem to be the same. */
+		if (init->box->namespaces & CLONE_NEWUSER) {
+			cap_set_flag(kept, CAP_PERMITTED, 1, (cap_value_t[]){ CAP_KILL }, CAP_SET);
+			cap_set_flag(kept, CAP_EFFECTIVE, 1, (cap_value_t[]){ CAP_KILL }, CAP_SET);
+		}
+		cap_set_proc(kept);
+		cap_free(kept);
 	}
 }
 
