@@ -196,3 +196,14 @@ int file_save(const char *path, const void *data, size_t len, mode_t mode, struc
 	unlink(temporary);
 	return -1;
 }
+
+int file_pipe(int *read_end, int *write_end, struct error *err)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_set(err, errno, "cannot make a pipe");
+	*read_end = ends[0];
+	*write_end = ends[1];
+	return 0;
+}

@@ -39,3 +39,5 @@ bool file_size_allowed(uint64_t size);
 /* Saves through a temporary file and a rename, so that a failure leaves the old content whole.
  * A device, pipe or symbolic link at `path` is written through, not replaced. */
 int file_save(const char *path, const void *data, size_t len, mode_t mode, struct error *err);
+/* Both ends are close-on-exec. */
+int file_pipe(int *read_end, int *write_end, struct error *err);

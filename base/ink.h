@@ -11,3 +11,9 @@ enum ink {
 	INK_GOOD,    /* allowed, match */
 	INK_UNKNOWN,
 };
+
+/* A verdict as both front ends show it: "- DENIED". */
+struct mark {
+	const char *text;
+	enum ink ink;
+};

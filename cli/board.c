@@ -9,17 +9,7 @@ enum { LABEL_COLUMNS = 11 };
 
 void board_print_result(enum result result)
 {
-	static const struct {
-		enum ink ink;
-		const char *text;
-	} marks[] = {
-		[RESULT_UNKNOWN] = { INK_UNKNOWN, "? unknown" },
-		[RESULT_ALLOWED] = { INK_GOOD, "+ ok" },
-		[RESULT_DENIED] = { INK_REFUSED, "- DENIED" },
-		[RESULT_ABSENT] = { INK_PLAIN, "o absent" },
-	};
-
-	print_part(stdout, marks[result].ink, "%-11s", marks[result].text);
+	print_part(stdout, result_mark(result).ink, "%-11s", result_mark(result).text);
 }
 
 void board_print_saved(const char *host, time_t measured_at)

@@ -34,7 +34,7 @@ static void print_opening(const struct challenge *challenge,
 
 static void move(struct challenge *challenge, const struct clue *suspect, bool naming, bool quiet)
 {
-	struct clue_mark mark = challenge_mark(suspect);
+	struct mark mark = challenge_mark(suspect);
 	struct passage passage = { 0 };
 
 	if (!naming)

@@ -14,16 +14,6 @@
 enum { AREA_WIDTH = 12, INTENDED_WIDTH = 24, EFFECTIVE_WIDTH = 31, DEEPEST_INDENT = 12 };
 enum { MOST_INDENTED = 100 }; /* processes */
 
-static const struct {
-	const char *text;
-	enum ink ink;
-} marks[VERDICT_COUNT] = {
-	[VERDICT_UNKNOWN] = { "? unknown", INK_UNKNOWN },
-	[VERDICT_MATCH] = { "= match", INK_GOOD },
-	[VERDICT_TIGHTER] = { "< tighter", INK_REFUSED },
-	[VERDICT_LOOSER] = { "! LOOSER", INK_ALARM },
-};
-
 struct page {
 	const struct inspect_report *report;
 	unsigned opened; /* bit N: list every item of area N */
@@ -52,7 +42,7 @@ static void print_row(const struct inspect_row *row)
 	print_part(stdout, INK_PLAIN, "  %-*s", AREA_WIDTH, area_name(row->area));
 	print_cell(&intended, INTENDED_WIDTH, true);
 	print_cell(&effective, EFFECTIVE_WIDTH, true);
-	print_line(stdout, marks[row->verdict].ink, "%s", marks[row->verdict].text);
+	print_line(stdout, verdict_mark(row->verdict).ink, "%s", verdict_mark(row->verdict).text);
 	while (*intended || *effective) {
 		print_part(stdout, INK_PLAIN, "  %*s", AREA_WIDTH, "");
 		print_cell(&intended, INTENDED_WIDTH, *effective);
@@ -67,8 +57,8 @@ static void print_items(const struct page *page, const struct inspect_row *row)
 {
 	for (const struct inspect_item *item = row->items;
 	     item && item < row->items + row->item_count; item++) {
-		print_part(stdout, marks[item->verdict].ink, "    %-10s",
-			   marks[item->verdict].text);
+		print_part(stdout, verdict_mark(item->verdict).ink, "    %-10s",
+			   verdict_mark(item->verdict).text);
 		print_line(stdout, INK_PLAIN, "%s: %s  [%s: %s]", item->name, item->effective,
 			   page->by_parent ? "parent" : "intended", item->intended);
 		if (*item->note && !text_starts(row->note, item->note))
@@ -117,8 +107,9 @@ static void print_process(const struct page *page, const struct inspect_process 
 			size_t count = inspect_count(page->report, process, verdict);
 
 			if (count && verdict_rank(verdict) == rank)
-				print_part(stdout, marks[verdict].ink, "  %c %zu %s",
-					   *marks[verdict].text, count, verdict_name(verdict));
+				print_part(stdout, verdict_mark(verdict).ink, "  %c %zu %s",
+					   *verdict_mark(verdict).text, count,
+					   verdict_name(verdict));
 		}
 	}
 	print_blank(stdout);

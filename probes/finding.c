@@ -16,6 +16,18 @@ static const char *const result_names[] = {
 	[RESULT_ABSENT] = "absent",
 };
 
+struct mark result_mark(enum result result)
+{
+	static const struct mark marks[] = {
+		[RESULT_UNKNOWN] = { "? unknown", INK_UNKNOWN },
+		[RESULT_ALLOWED] = { "+ ok", INK_GOOD },
+		[RESULT_DENIED] = { "- DENIED", INK_REFUSED },
+		[RESULT_ABSENT] = { "o absent", INK_PLAIN },
+	};
+
+	return marks[result];
+}
+
 const char *result_name(enum result result)
 {
 	return result_names[result];

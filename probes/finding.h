@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/ink.h"
 #include "base/macros.h"
 #include "probes/plane.h"
 
@@ -27,6 +28,7 @@ struct finding {
 
 /* "allowed", "denied", "absent" or "unknown". */
 const char *result_name(enum result result);
+struct mark result_mark(enum result result);
 bool result_from_name(const char *name, enum result *out);
 
 /* Whether the id matches one of the space-separated fnmatch(3) patterns. */

@@ -23,16 +23,6 @@ struct planes {
 	struct table board, evidence;
 };
 
-static const struct mark {
-	const char *text;
-	enum ink ink;
-} marks[] = {
-	[RESULT_UNKNOWN] = { "? unknown", INK_UNKNOWN },
-	[RESULT_ALLOWED] = { "+ ok", INK_GOOD },
-	[RESULT_DENIED] = { "- DENIED", INK_REFUSED },
-	[RESULT_ABSENT] = { "o absent", INK_PLAIN },
-};
-
 static const struct column board_columns[] = {
 	{ "PLANE", CUT_NEVER, 0 },
 	{ "RESULT", CUT_NEVER, 9 },
@@ -69,7 +59,8 @@ static void fill_evidence(struct planes *planes)
 		table_add(table, finding->id, i);
 		table_cell(table, INK_PLAIN, "%s",
 			   finding->id + (text_starts(finding->id, prefix) ? strlen(prefix) : 0));
-		table_cell(table, marks[finding->result].ink, "%s", marks[finding->result].text);
+		table_cell(table, result_mark(finding->result).ink, "%s",
+			   result_mark(finding->result).text);
 		table_cell(table, INK_PLAIN, "%s", finding_evidence(finding).text);
 	}
 }
@@ -90,7 +81,8 @@ static void fill(struct planes *planes)
 			table_cell(table, INK_PLAIN, ". running");
 			continue;
 		}
-		table_cell(table, marks[summary.result].ink, "%s", marks[summary.result].text);
+		table_cell(table, result_mark(summary.result).ink, "%s",
+			   result_mark(summary.result).text);
 		table_cell(table, INK_PLAIN, "%s",
 			   summary.measured ? summary.evidence : "not measured");
 		if (summary.more)

@@ -13,7 +13,7 @@
 #include "tui/core/terminal.h"
 #include "tui/screens.h"
 
-enum { WATCHED = 32, FRAME_MS = 25 };
+enum { WATCHED = 32, FRAME_MS = 25, PAUSE_MS = 60 };
 
 static const struct screen *const tabs[TAB_COUNT] = {
 	&planes_screen, &diagnose_screen, &launch_screen, &inspect_screen, &learn_screen,
@@ -46,7 +46,7 @@ static void take_events(struct loop *loop)
 	bool quiet = patience_ms >= 0 && clock_now_ms() - loop->read_ms >= patience_ms;
 	struct event event;
 
-	while (!app->quitting && app->presence != APP_LENT &&
+	while (!app->quitting && !app->awaits_pause && app->presence != APP_LENT &&
 	       input_next(&app->input, quiet, app_layer(app)->prompt != NULL, &event)) {
 		if (app->presence == APP_AWAITING_KEY)
 			come_back(app);
@@ -57,6 +57,8 @@ static void take_events(struct loop *loop)
 		free(event.paste);
 		loop->shown_ms = 0;
 	}
+	if (app->awaits_pause)
+		input_free(&app->input);
 }
 
 static void read_terminal(struct loop *loop)
@@ -107,6 +109,8 @@ static int64_t refresh_screens(struct loop *loop)
 		if (tabs[tab]->tick)
 			wake_ms = deadline_sooner(wake_ms, tabs[tab]->tick(app, app_state(app, tab),
 									   tab == app->tab));
+	if (app->awaits_pause)
+		return deadline_sooner(wake_ms, loop->read_ms + PAUSE_MS);
 	if (app->presence != APP_PRESENT)
 		return wake_ms;
 	app->changed |= app->page.expires_ms && now >= app->page.expires_ms;
@@ -131,10 +135,14 @@ static void run_once(struct loop *loop)
 
 	if (patience_ms >= 0 && app->presence != APP_LENT)
 		wake_ms = deadline_sooner(wake_ms, loop->read_ms + patience_ms);
+	/* Only a look that begins after the pause can show that nothing came during it. */
+	bool paused = clock_now_ms() - loop->read_ms >= PAUSE_MS;
 	terminal_poll(fds, count, wake_ms ? (int)MAX(wake_ms - clock_now_ms(), 0) : -1);
 	take_signals(loop);
 	if (fds[0].revents && !loop->last_signal)
 		read_terminal(loop);
+	else if (paused)
+		app->awaits_pause = false;
 	take_events(loop);
 	jobs_serve(app);
 }

@@ -102,9 +102,9 @@ bool challenge_name(struct challenge *challenge, const struct clue *suspect)
 	return challenge->solved;
 }
 
-struct clue_mark challenge_mark(const struct clue *suspect)
+struct mark challenge_mark(const struct clue *suspect)
 {
-	static const struct clue_mark marks[] = {
+	static const struct mark marks[] = {
 		[CLUE_UNKNOWN] = { "? unknown", INK_UNKNOWN },
 		[CLUE_NO_BEARING] = { "o silent", INK_PLAIN },
 		[CLUE_CLEAR] = { "x clear", INK_PLAIN },

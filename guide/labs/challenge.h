@@ -41,12 +41,7 @@ static inline bool challenge_is_over(const struct challenge *challenge)
 	return challenge->solved || challenge->given_up;
 }
 
-struct clue_mark {
-	const char *text;
-	enum ink ink;
-};
-
-struct clue_mark challenge_mark(const struct clue *suspect);
+struct mark challenge_mark(const struct clue *suspect);
 void challenge_tell_symptom(const struct challenge *challenge, struct passage *out);
 /* Once it is over: the score, and what was staged. */
 void challenge_tell_ending(const struct challenge *challenge, struct passage *out);

@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/child.h"
+#include "base/file.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "base/tree.h"
@@ -57,13 +58,11 @@ static void play(const struct request *request, struct stage *stage, int gate)
 static int watch(const struct request *request, struct stage *stage, struct history *history,
 		 struct error *err)
 {
-	int ends[2];
+	auto_close int gate = -1, opener = -1;
 
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return error_set(err, errno, "cannot make a pipe");
+	if (file_pipe(&gate, &opener, err) < 0)
+		return -1;
 
-	auto_close int gate = ends[0];
-	auto_close int opener = ends[1];
 	pid_t pid = child_fork(CHILD_THROWAWAY, err);
 	if (pid == 0)
 		play(request, stage, gate);

@@ -26,6 +26,18 @@ enum area area_from_name(const char *name)
 	return area;
 }
 
+struct mark verdict_mark(enum verdict verdict)
+{
+	static const struct mark marks[VERDICT_COUNT] = {
+		[VERDICT_UNKNOWN] = { "? unknown", INK_UNKNOWN },
+		[VERDICT_MATCH] = { "= match", INK_GOOD },
+		[VERDICT_TIGHTER] = { "< tighter", INK_REFUSED },
+		[VERDICT_LOOSER] = { "! LOOSER", INK_ALARM },
+	};
+
+	return marks[verdict];
+}
+
 const char *verdict_name(enum verdict verdict)
 {
 	static const char *const names[VERDICT_COUNT] = { "unknown", "match", "tighter", "looser" };

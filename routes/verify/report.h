@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/ink.h"
 #include "base/json.h"
 #include "probes/state/filters.h"
 
@@ -27,6 +28,7 @@ const char *area_name(enum area area);
 /* The area with that name, in any letter case, or AREA_COUNT. */
 enum area area_from_name(const char *name);
 const char *verdict_name(enum verdict verdict);
+struct mark verdict_mark(enum verdict verdict);
 /* For putting differences first: looser 0, unknown 1, tighter 2, match 3. */
 int verdict_rank(enum verdict verdict);
 

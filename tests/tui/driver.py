@@ -160,6 +160,9 @@ class Terminal:
         self.select(question).press(ENTER).see("letters are text").press(CTRL_U).paste(text).press(ENTER)
         return self.gone("letters are text")
 
+    def save_as(self, name: str) -> Terminal:
+        return self.press("w").see("^Save as:").press(CTRL_U).paste(name).press(ENTER)
+
     def wait_exit(self) -> int:
         self.until(lambda: self.process.poll() is not None, "the program to exit")
         while self.read(0):

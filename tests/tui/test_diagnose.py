@@ -20,6 +20,7 @@ def test_root_in_a_container_pastes_mounts_error_and_gets_the_flag():
         heptad.paste(error).see(r"^(PROVEN|LIKELY) .*CAP_SYS_ADMIN", "^DO ")
         heptad.press("f").select("docker").see("--cap-add[ =]SYS_ADMIN")
         heptad.select("kubernetes").see("securityContext")
+        heptad.press("4", "p").see("heptad is the only process").press(ESC).see("q Quit")
         assert heptad.send("q").wait_exit() == 0
 
 
@@ -30,7 +31,7 @@ def test_a_command_runs_once_and_only_after_its_review(scratch):
         heptad.press(ENTER).see("Nothing has run yet", "sh -c").press(ENTER).see("Enter never starts")
         assert not (scratch / "log").exists()
         heptad.press("x").see(r"^PROVEN .*unshare", r"^> .*! PROVEN")
-        heptad.press("w", ENTER).see("Saved")
+        heptad.save_as("heptad-why.json").see("Saved")
         heptad.select("(its output)").see("unshare failed")
         heptad.select("(failed calls)").see(r"mattered +unshare\(")
     assert (scratch / "log").read_text() == "ran\n"
@@ -58,6 +59,7 @@ def test_another_process_is_picked_and_its_walls_are_the_ones_checked():
     with subprocess.Popen([*as_user("nobody"), "cat"], stdin=subprocess.PIPE) as other, \
             Terminal([*as_user("root"), "heptad"]) as heptad:
         heptad.see("q Quit").paste("mount: /mnt: permission denied.").see(r"capability missing +\? POSSIBLE")
+        assert not re.search("POSSIBLE.*observed", heptad.text)
         heptad.press("p").paste(str(other.pid)).see(f"^> {other.pid} +65534 +cat").press(ENTER)
         heptad.see(f"Seen from: .*{other.pid}", f"--pid {other.pid}", "^(PROVEN|LIKELY) .*CAP_SYS_ADMIN")
 
@@ -72,9 +74,10 @@ def test_questions_come_one_at_a_time_and_can_be_taken_back():
         heptad.see(re.escape(first)).gone("you: ")
 
 
-def test_text_that_matches_nothing_offers_a_trace():
+def test_text_that_matches_nothing_offers_a_trace_and_the_symptoms():
     with Terminal(["heptad"]) as heptad:
         heptad.see("q Quit").paste("the frobnicator is sad").see("under the tracer", "x Run a command")
+        heptad.press(ENTER).see("Which of these")
 
 
 def test_a_symptom_is_searched_for_and_checked():

@@ -27,7 +27,7 @@ def test_the_tree_is_live_and_its_last_state_stays(shell, scratch):
         heptad.see(r"\d+ cat\b")
         shell.stdin.close()
         shell.wait()
-        heptad.see("is gone", "last state", "VERDICT").press("w", ENTER).see("Saved")
+        heptad.see("is gone", "last state", "VERDICT").press("w").see("^Save as").press(ENTER).see("Saved")
     assert json.loads((scratch / "heptad-inspect.json").read_text())["processes"][0]["pid"] == shell.pid
     with Terminal(["heptad", "--open", "heptad-inspect.json"], size=(140, 30)) as heptad:
         heptad.see("SAVED", "A saved report", "VERDICT", f"{shell.pid} sh")

@@ -3,7 +3,7 @@
 import pytest
 
 from support import as_user, need, report, run
-from tui.driver import CTRL_C, CTRL_U, ENTER, ESC, NO_NAMESPACES, Terminal
+from tui.driver import CTRL_C, ENTER, ESC, NO_NAMESPACES, Terminal
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +64,7 @@ def test_an_intent_is_saved_and_opened_with_every_key(scratch):
     with Terminal(["heptad", "--open", "first.ini"]) as heptad:
         heptad.see("env +CC=gcc", "deny-call +chmod").answer("What may it change?", "'a b'")
         heptad.select("network").press(ENTER).see("--net host")
-        heptad.press("w", CTRL_U).paste("second.ini").press(ENTER).see("Saved")
+        heptad.save_as("second.ini").see("Saved")
         heptad.press("s").see("which preset").press(ENTER).gone("CC=gcc")
         heptad.press("o").paste("second.ini").press(ENTER)
         heptad.see("CC=gcc", "chmod", "'a b'", "Yes, this machine")
@@ -78,7 +78,8 @@ def test_a_refusal_offers_its_waivers_and_applies_them_only_on_yes():
         heptad.press("x").see("none is ever forced")
         heptad.press("v").see("You lose", "--waive").press("n").see("No route gives")
         heptad.press("v").see("You lose").press("y").see("recommended", "heptad plan .*--waive")
-        heptad.press(ENTER).see("Gives up").press("x").see("ended with status 0", "^inside")
+        heptad.press(ENTER).see("Nothing has run yet", "Gives up")
+        heptad.press("x").see("ended with status 0", "^inside")
 
 
 def test_allow_mount_shows_its_cost():
@@ -91,9 +92,11 @@ def test_an_intent_is_learnt_from_a_run(scratch):
     (scratch / "data/input").write_text("the input\n")
     with Terminal(["heptad"], size=(140, 30)) as heptad:
         heptad.see("q Quit").press("3").answer("What should run?", f"cat {scratch}/data/input")
-        heptad.select("Learn it").press(ENTER).see("UNCONFINED").press("x").see("has ended", "the input")
+        heptad.select("Learn it").press(ENTER).see("Nothing has run yet", "UNCONFINED")
+        heptad.press("x").see("has ended", "the input")
         heptad.press(ENTER).see("Learnt from one run", r"What may it read\? +\S*data")
-        heptad.press("x").see("recommended").press(ENTER, "x").see("ended with status 0", "the input")
+        heptad.press("x").see("recommended").press(ENTER).see("Nothing has run yet")
+        heptad.press("x").see("ended with status 0", "the input")
         heptad.press(ESC).see(r"\[3 Launch\]")
 
 

@@ -89,6 +89,12 @@ def test_a_challenge_without_a_tracer_offers_a_recording():
         heptad.press(ENTER).see("^RECORDING", "not asked")
 
 
+def test_a_running_lab_is_no_workload_to_ask_about(scratch):
+    with Terminal(["heptad"], TMPDIR=str(scratch)) as heptad:
+        assert heptad.see("q Quit").press("5").send("q").wait_exit() == 0
+    assert not list(scratch.iterdir())
+
+
 def test_at_a_plain_terminal_a_lab_waits_for_the_learner():
     with Terminal(["heptad", "lab", "file-size"], size=(80, 60)) as lab:
         lab.see("What will the call return")

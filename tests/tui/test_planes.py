@@ -29,10 +29,10 @@ def test_the_cursor_goes_to_the_first_refusal_and_leads_to_its_cause():
 def test_a_report_is_saved_and_opened_as_saved(scratch):
     (scratch / "mine.json").write_text("precious")
     with Terminal(["heptad"]) as heptad:
-        heptad.see("just now").press("w", CTRL_U).paste("missing/x.json").press(ENTER).see("No such file")
+        heptad.see("just now").save_as("missing/x.json").see("No such file")
         heptad.press(CTRL_U).paste("mine.json").press(ENTER).see("Replace it").press("n").gone("Replace it")
         assert (scratch / "mine.json").read_text() == "precious"
-        heptad.press("w", CTRL_U).paste("mine.json").press(ENTER).see("Replace it").press("y").see("Saved")
+        heptad.save_as("mine.json").see("Replace it").press("y").see("Saved")
         heptad.press("o").paste("mine.json").press(ENTER).see("SAVED", "says nothing about this machine")
         heptad.press("r").see("just now").gone("SAVED")
     saved = json.loads((scratch / "mine.json").read_text())

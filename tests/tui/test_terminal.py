@@ -52,7 +52,7 @@ def test_a_key_without_meaning_here_says_so(heptad):
 
 
 def test_resizing_keeps_the_selection_and_what_was_typed(heptad):
-    heptad.press(DOWN, "w").paste(".half").see("heptad-probe.json.half")
+    heptad.press(DOWN, "w").see("^Save as").paste(".half").see("heptad-probe.json.half")
     heptad.resize(140, 30)
     heptad.see("^> F syscall", "│ ── syscall", "heptad-probe.json.half")
     heptad.resize(40, 10)
@@ -77,6 +77,15 @@ def test_a_paste_is_never_read_as_keys_nor_run(heptad, scratch, bracketed):
     (heptad.paste if bracketed else heptad.send)(text)
     heptad.see(r"\[2 Diagnose\]", "Seen from:", r"\$ heptad why --error")
     assert heptad.process.poll() is None
+    assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("keys", [
+    "2\fx\ftouch made\f\r\fx",
+    "\x1b[200~ \x1b[201~\f2\fx\x1b[200~touch made\x1b[201~\r\fx\x1b[201~",
+], ids=["unbracketed", "ending its own bracket"])
+def test_a_paste_that_passes_for_keys_stops_at_the_review(heptad, scratch, keys):
+    heptad.send(keys).see("Nothing has run yet", "touch made")
     assert not list(scratch.iterdir())
 
 

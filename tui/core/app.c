@@ -89,6 +89,7 @@ void app_confirm(struct app *app, void (*confirmed)(struct app *app, void *state
 	set_message(app, INK_BOLD, format, args);
 	va_end(args);
 	app->confirmed = confirmed;
+	app_await_pause(app);
 }
 
 void app_ask(struct app *app, const struct prompt *prompt, const char *text)
@@ -150,12 +151,18 @@ void app_save(struct app *app, const char *path, char *text)
 	free(app->saving.text);
 	app->saving.text = text;
 	app_ask(app, &save_prompt, path);
+	app_await_pause(app);
 }
 
 void app_save_json(struct app *app, const char *path, json_t *document)
 {
 	app_save(app, path, json_format(document, false));
 	json_decref(document);
+}
+
+void app_await_pause(struct app *app)
+{
+	app->awaits_pause = true;
 }
 
 void app_lend_terminal(struct app *app)

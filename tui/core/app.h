@@ -58,6 +58,7 @@ struct app {
 	enum { APP_PRESENT, APP_LENT, APP_AWAITING_KEY } presence;
 	bool changed; /* a frame is due */
 	bool quitting;
+	bool awaits_pause; /* see app_await_pause() */
 
 	char *message; /* in place of the command, until the next key */
 	enum ink message_ink;
@@ -92,6 +93,10 @@ void app_save(struct app *app, const char *path, char *text);
 void app_save_json(struct app *app, const char *path, json_t *document);
 /* A typed path, trimmed and with a leading ~ replaced. */
 char *app_typed_path(const char *text) NEVER_NULL;
+
+/* Drops all input, and draws nothing, until the terminal pauses. Whatever can run, write or end
+ * something calls this as it opens, since a paste can be made to pass for keys. */
+void app_await_pause(struct app *app);
 
 /* Leaves the terminal to someone else, until app_await_key() and the key. */
 void app_lend_terminal(struct app *app);

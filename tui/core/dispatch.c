@@ -81,7 +81,7 @@ static void quit_now(struct app *app, UNUSED void *state)
 static void quit(struct app *app)
 {
 	for (const struct job *job = app->jobs; job; job = job->next) {
-		if (job->streams != JOB_SILENT) {
+		if (job->streams == JOB_CAPTURED || job->streams == JOB_TERMINAL) {
 			app_confirm(app, quit_now, "A workload is still running. End it and quit?");
 			return;
 		}

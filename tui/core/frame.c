@@ -33,8 +33,9 @@ static void draw_tabs(const struct app *app)
 static void draw_viewpoint(const struct page *page)
 {
 	int age_width = draw_width(strbuf_text(&page->age));
+	int gap = draw_width(strbuf_text(&page->view)) + age_width < COLS ? 1 : 2;
 
-	draw_text(1, 0, COLS - (age_width ? age_width + 2 : 0), INK_PLAIN,
+	draw_text(1, 0, COLS - (age_width ? age_width + gap : 0), INK_PLAIN,
 		  strbuf_text(&page->view));
 	draw_text(1, COLS - age_width, age_width, page->age_ink, strbuf_text(&page->age));
 }

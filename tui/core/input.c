@@ -169,4 +169,5 @@ void input_free(struct input *input)
 {
 	strbuf_free(&input->pending);
 	strbuf_free(&input->paste);
+	input->mode = INPUT_KEYS;
 }

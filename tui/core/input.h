@@ -26,4 +26,5 @@ int input_patience_ms(const struct input *input);
 /* Takes the next whole event. `quiet` says that the wait has passed; `typing`, that a text field
  * has the keys, where one fast line is as good as typed. */
 bool input_next(struct input *input, bool quiet, bool typing, struct event *out);
+/* Drops whatever has begun, and leaves the input ready for more. */
 void input_free(struct input *input);

@@ -63,25 +63,16 @@ static _Noreturn void be_child(struct app *app, struct job *job, int channel, in
 	_exit(0);
 }
 
-static int open_pipe(int *read_end, int *write_end, struct error *err)
-{
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return error_set(err, errno, "cannot make a pipe");
-	fcntl(ends[0], F_SETFL, O_NONBLOCK);
-	*read_end = ends[0];
-	*write_end = ends[1];
-	return 0;
-}
-
 static pid_t spawn(struct app *app, struct job *job)
 {
 	auto_close int channel = -1, output = -1;
 
-	if (open_pipe(&job->channel, &channel, &job->failure) < 0 ||
-	    open_pipe(&job->output_fd, &output, &job->failure) < 0)
+	if (file_pipe(&job->channel, &channel, &job->failure) < 0 ||
+	    file_pipe(&job->output_fd, &output, &job->failure) < 0)
 		return -1;
+	fcntl(job->channel, F_SETFL, O_NONBLOCK);
+	fcntl(job->output_fd, F_SETFL, O_NONBLOCK);
+
 	pid_t pid = child_fork(CHILD_PLAIN, &job->failure);
 	if (pid == 0)
 		be_child(app, job, channel, output);

@@ -13,6 +13,7 @@ struct job;
 
 enum job_streams {
 	JOB_SILENT,   /* measures only: its output is dropped, and it can be killed outright */
+	JOB_TIDY,     /* the same, but it is given time to remove what it made */
 	JOB_CAPTURED, /* runs a workload, with no input; the output is kept in job->output */
 	JOB_TERMINAL, /* runs a workload on the terminal, which the screens give up meanwhile */
 };

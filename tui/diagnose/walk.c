@@ -67,7 +67,8 @@ void walk_fill(struct diagnose *diagnose)
 			   candidate->evidence.count ? candidate->evidence.items[0] : "");
 		if (candidate->reply)
 			table_cell(table, INK_PLAIN, "you: %s", replies[candidate->reply]);
-		else if (candidate->standing != STANDING_OPEN)
+		else if (candidate->standing != STANDING_OPEN &&
+			 candidate->standing != STANDING_POSSIBLE)
 			table_cell(table, INK_PLAIN, "observed");
 	}
 	for (size_t i = 0; i < diagnosis->nearest.count && !diagnosis_question(diagnosis); i++) {
@@ -144,7 +145,11 @@ static void describe_trail(const struct diagnose *diagnose, struct page *out)
 {
 	const struct strlist *trail = &diagnose->diagnosis.trail;
 	const struct candidate *cause = shown_cause(diagnose);
-	auto_free char *first = draw_escape(trail->count ? trail->items[0] : "Diagnose");
+	auto_free char *command =
+		diagnose->argv.count ? escape_command(diagnose->argv.items) : NULL;
+	auto_free char *first =
+		draw_escape(trail->count ? trail->items[0]
+					 : command ?: "No error message to go on");
 	auto_strbuf struct strbuf rest = { 0 };
 
 	for (size_t i = 1; i < trail->count; i++)
@@ -189,11 +194,12 @@ static void describe_conclusion(const struct diagnose *diagnose, struct page *ou
 			  "? No cause was found. Enter checks one of the nearest symptoms; "
 			  "x runs the command under the tracer, which sees far more.");
 	else if (!question)
-		prose_add(&out->lead, INK_UNKNOWN, "? No cause was found.%s",
-			  diagnosis->command.count
-				  ? ""
-				  : " If it failed in another process, press p to pick it; or "
-				    "press x to run the command under the tracer.");
+		prose_add(
+			&out->lead, INK_UNKNOWN, "? No cause was found.%s",
+			diagnosis->command.count
+				? ""
+				: " Press x to run the command under the tracer, or Enter to "
+				  "pick a symptom. If it failed in another process, p picks that.");
 	prose_items(&out->lead, "NOTE", &diagnosis->notes);
 }
 
@@ -255,6 +261,8 @@ static void describe_selection(const struct diagnose *diagnose, struct page *out
 	if (row)
 		page_offer(out, REQUEST_ENTER,
 			   selected_is(diagnose, ROW_NEAREST) ? "Check" : "Evidence");
+	else
+		page_offer(out, REQUEST_ENTER, "Pick a symptom");
 	if (entry)
 		page_explain(out, entry->plane, entry->id);
 }
@@ -365,6 +373,8 @@ static void handle(struct app *app, void *state, enum request request)
 		take_back(diagnose);
 	else if (request == REQUEST_ENTER && selected_is(diagnose, ROW_NEAREST))
 		diagnose_entry(app, table_selected(&diagnose->findings)->key);
+	else if (request == REQUEST_ENTER && !diagnose->findings.count)
+		symptoms_open(app);
 	else if (request == REQUEST_ENTER)
 		pager_open_detail(app);
 	else if (request == REQUEST_FIXES)

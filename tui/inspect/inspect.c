@@ -12,16 +12,6 @@
 
 enum { DEEPEST_INDENT = 12 };
 
-static const struct {
-	const char *text;
-	enum ink ink;
-} verdicts[] = {
-	[VERDICT_UNKNOWN] = { "? unknown", INK_UNKNOWN },
-	[VERDICT_MATCH] = { "= match", INK_GOOD },
-	[VERDICT_TIGHTER] = { "< tighter", INK_REFUSED },
-	[VERDICT_LOOSER] = { "! LOOSER", INK_ALARM },
-};
-
 static const struct column tree_columns[] = {
 	{ "", CUT_END, PROSE_COLUMNS },
 	{ "", CUT_NEVER, 0 },
@@ -105,7 +95,7 @@ static void add_comparison(struct table *table, size_t tag, const struct inspect
 	table_cell(table, INK_PLAIN, "%s", item->name);
 	table_cell(table, INK_PLAIN, "%s", item->intended);
 	table_cell(table, INK_PLAIN, "%s", item->effective);
-	table_cell(table, verdicts[item->verdict].ink, "%s%s", verdicts[item->verdict].text,
+	table_cell(table, verdict_mark(item->verdict).ink, "%s%s", verdict_mark(item->verdict).text,
 		   item->flagged ? ", flagged" : "");
 }
 

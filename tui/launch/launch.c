@@ -60,7 +60,8 @@ static bool has_mistake(struct app *app, struct launch *launch)
 	return key != NULL;
 }
 
-bool launch_ready(struct app *app, struct launch *launch)
+/* Whether there is a command and no mistake. If not, it says so and selects the row. */
+static bool launch_ready(struct app *app, struct launch *launch)
 {
 	if (has_mistake(app, launch))
 		return false;

@@ -42,8 +42,6 @@ void form_edit(struct app *app, struct launch *launch);
 /* launch.c */
 /* Takes over `intent`, in place of every answer so far. */
 void launch_replace(struct launch *launch, struct intent *intent);
-/* Whether there is a command and no mistake. If not, it says so and selects the row. */
-bool launch_ready(struct app *app, struct launch *launch);
 
 /* routes.c: a layer that plans, and leads to the review. */
 extern const struct column routes_columns[];

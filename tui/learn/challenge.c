@@ -29,7 +29,7 @@ static void fill(struct game *game)
 	table_clear(table);
 	for (size_t i = 0; i < play->report.clue_count; i++) {
 		const struct clue *clue = &play->report.clues[i];
-		struct clue_mark mark = challenge_mark(clue);
+		struct mark mark = challenge_mark(clue);
 
 		table_add(table, clue->entry->id, i);
 		table_cell(table, INK_PLAIN, "%s", clue->entry->label);

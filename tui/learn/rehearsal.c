@@ -48,8 +48,7 @@ static const struct job_kind rehearsing = {
 void rehearsal_start(struct app *app, struct rehearsal *rehearsal)
 {
 	rehearsal_free(app, rehearsal);
-	/* Not JOB_SILENT, which is killed outright: a lab has a folder to remove first. */
-	job_start(app, &rehearsal->job, &rehearsing, JOB_CAPTURED, rehearsal);
+	job_start(app, &rehearsal->job, &rehearsing, JOB_TIDY, rehearsal);
 }
 
 bool rehearsal_failed(const struct rehearsal *rehearsal)

@@ -149,6 +149,10 @@ static void describe(void *state, struct page *out)
 		prose_add(&out->lead, INK_UNKNOWN, "? %s", picker->failure);
 	else if (picker->job.pid)
 		strbuf_puts(&out->age, "listing");
+	else if (!json_array_size(picker->processes))
+		prose_add(
+			&out->lead, INK_PLAIN,
+			"heptad is the only process in sight. To see a running container's processes, start heptad inside it (docker exec) or on its host.");
 	else if (!picker->table.count)
 		prose_add(&out->lead, INK_PLAIN, "No process matches.");
 	else

@@ -56,4 +56,5 @@ void review_open(struct app *app, const struct review *review, struct prose *tex
 	prose_extend(&reviewing.text, text);
 	prose_free(text);
 	app_push(app, &review_screen, xmemdup(&reviewing, sizeof(reviewing)));
+	app_await_pause(app);
 }
