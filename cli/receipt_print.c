@@ -21,10 +21,7 @@ struct style {
 			const char *text); /* never wrapped, so it can be pasted */
 };
 
-static const struct {
-	const char *text;
-	enum ink ink;
-} marks[PROOF_COUNT] = {
+static const struct mark marks[PROOF_COUNT] = {
 	[PROOF_ASSUMPTION] = { "- assumption", INK_REFUSED },
 	[PROOF_SPECIFIED] = { "? specified", INK_UNKNOWN },
 	[PROOF_FAILED] = { "! FAILED", INK_ALARM },
@@ -173,6 +170,15 @@ static void print_row(const struct style *style, const struct receipt_row *row)
 	}
 }
 
+/* An assumption that a test has disproved must not read as a claim. */
+static char *claim_of(const struct receipt_row *row)
+{
+	for (size_t i = 0; i < row->test_count; i++)
+		if (text_equal(row->tests[i].result, "crossed"))
+			return xasprintf("NOT SO: %s", row->restriction);
+	return xstrdup(row->restriction);
+}
+
 static void print_matrix(const struct receipt *receipt, bool markdown)
 {
 	if (markdown)
@@ -180,7 +186,8 @@ static void print_matrix(const struct receipt *receipt, bool markdown)
 	for (const struct receipt_row *row = receipt->rows;
 	     row < receipt->rows + receipt->row_count; row++) {
 		auto_free char *mechanisms = strlist_join(&row->mechanisms, "; ");
-		const char *const cells[] = { row->status, row->id, row->restriction,
+		auto_free char *claim = claim_of(row);
+		const char *const cells[] = { row->status, row->id, claim,
 					      *mechanisms ? mechanisms : "none" };
 		enum proof proof = receipt_proof(row);
 
@@ -188,7 +195,7 @@ static void print_matrix(const struct receipt *receipt, bool markdown)
 			print_part(stdout, marks[proof].ink, "%-*s", STATUS_WIDTH,
 				   marks[proof].text);
 			print_line(stdout, INK_PLAIN, "%-22.*s %s", (int)strcspn(row->id, ":"),
-				   row->id, row->restriction);
+				   row->id, claim);
 			continue;
 		}
 		for (size_t i = 0; i < ARRAY_LEN(cells); i++) {
@@ -282,6 +289,10 @@ void receipt_print(const struct receipt *receipt, bool markdown)
 	print_head(style, receipt, markdown);
 	style->heading("Control matrix");
 	print_matrix(receipt, markdown);
+	print_blank(stdout);
+	style->prose(
+		NULL,
+		"verified: a test tried to cross it, and was stopped. specified: it is configured, and no test shows more. assumption: nothing enforces it. NOT SO: a test got across.");
 	style->heading("Evidence");
 	for (size_t i = 0; i < receipt->row_count; i++)
 		print_row(style, &receipt->rows[i]);

@@ -44,6 +44,13 @@ def test_the_verdict_follows_from_the_rows_and_not_from_the_summary(receipt):
     assert show(receipt | {"command": None}).returncode == 0
 
 
+@pytest.mark.parametrize("result", ["crossed", "not run"])
+def test_an_assumption_that_a_test_disproved_does_not_read_as_a_claim(receipt, result):
+    row = next(row for row in receipt["rows"] if row["tests"])
+    row |= {"status": "assumption", "tests": [row["tests"][0] | {"result": result}]}
+    assert (f"NOT SO: {row['restriction']}" in show(receipt).stdout) == (result == "crossed")
+
+
 def test_text_stays_text(receipt):
     receipt["rows"][0] |= {"restriction": "a|b\n# c <img src=x> [d](e) \x1b[2J", "by_hand": "`x` ``y``\n"}
     assert "\x1b" not in show(receipt).stdout

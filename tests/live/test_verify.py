@@ -15,8 +15,7 @@ from support import ROOT, as_user, in_container, need, needs_root, run, wait_unt
 
 both_users = pytest.mark.parametrize("who", ["root", "nobody"])
 AREAS = {"identity", "caps", "namespaces", "fds", "filter", "cgroup", "mounts", "devices", "signals"}
-UNTESTABLE = {"identity.no-new-privs", "namespaces.uts", "namespaces.cgroup",
-              "network.lan", "network.link-local"}
+UNTESTABLE = {"namespaces.uts", "namespaces.cgroup", "network.lan", "network.link-local"}
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
 
@@ -77,6 +76,9 @@ def test_a_faithful_sandbox_is_verified(who, scratch):
     assert row["mounts.system"]["mechanisms"] == ["mount namespace", "Landlock"]
     assert [test["when"] for test in row["mounts.system"]["tests"]] == ["start-up", "child"]
     assert met(row["mounts.descriptor"]) == {("EACCES", "landlock-fs")}
+    assert all("holds no capability" in test["observed"] and "holds capabilities" in test["control"]
+               for test in row["identity.no-new-privs"]["tests"])
+    assert row["devices.minimal"]["applied"] == "the standard nodes"
     assert met(row["identity.root-files"]) == {("EACCES", "file-mode")}
     assert met(row["filter.deny-call:sync"]) == {("EPERM", "seccomp-errno")}
     assert met(row["network.direct"]) == {("ENETUNREACH", "no-route")}
@@ -101,15 +103,31 @@ REMOVALS = {
 }
 
 
-@both_users
-@pytest.mark.parametrize("control", REMOVALS)
-def test_removing_a_control_fails_its_row(control, who):
+def failed_without(who, *controls):
     need_launch(who)
+    flags = [f"--without={control}" for control in controls]
+    failed = having(verify("--net", "none", *flags, prefix=as_user(who), status=1), "failed")
+    assert not failed & {"signals.cancellation", "signals.shutdown"}
+    return failed
+
+
+@pytest.mark.parametrize("control", REMOVALS)
+def test_removing_a_control_fails_its_row(control):
     # Without a user namespace, only root can have the others.
-    removed = "namespaces" if (control, who) == ("user-namespace", "nobody") else control
-    failed = having(verify("--net", "none", "--without", removed, prefix=as_user(who), status=1), "failed")
+    failed = failed_without("nobody", "namespaces" if control == "user-namespace" else control)
     assert REMOVALS[control] in failed
     assert control == "seccomp" or "filter.denied" not in failed
+
+
+@pytest.mark.parametrize("controls", [
+    ("user-namespace", "ipc-namespace", "uts-namespace", "cgroup-namespace", "bounding-set", "landlock"),
+    ("net-namespace", "proc", "seccomp"),
+    ("mount-namespace", "pid-namespace"),
+], ids=lambda controls: controls[0])
+def test_removing_them_fails_their_rows_for_root_too(controls):
+    failed = failed_without("root", *controls)
+    assert failed >= {REMOVALS[control] for control in controls}
+    assert "seccomp" in controls or "filter.denied" not in failed
 
 
 @pytest.mark.parametrize("who, control, flags, row", [
@@ -146,7 +164,10 @@ def saboteur(tools):
 def test_a_launch_step_that_silently_does_nothing_fails_its_row(step, flags, rows, saboteur):
     need_launch("nobody")
     prefix = [*as_user("nobody"), "env", f"LD_PRELOAD={saboteur}", f"SABOTAGE={step}"]
-    assert having(verify("--net", "none", *flags.split(), prefix=prefix, status=1), "failed") >= rows
+    receipt = verify("--net", "none", *flags.split(), prefix=prefix, status=1)
+    assert having(receipt, "failed") >= rows
+    if step == "no-new-privs":
+        assert {test["result"] for test in receipt["row"]["identity.no-new-privs"]["tests"]} == {"crossed"}
 
 
 def test_a_waived_control_is_an_assumption_unless_another_stands_in():
@@ -164,9 +185,13 @@ def test_what_the_root_shows_is_not_taken_for_a_leak():
     assert verify("--root", "/", prefix=as_user("nobody"))["row"]["mounts.hidden"]["status"] == "specified"
 
 
-def test_a_test_that_something_else_blocks_verifies_nothing():
+def test_what_was_not_shown_is_only_specified():
     need_launch("nobody")
-    row = verify("--deny-call", "getpgid", "--deny-call", "setresuid", prefix=as_user("nobody"))["row"]
+    row = verify("--deny-call", "getpgid", "--deny-call", "setresuid", "--deny-call", "capset",
+                 "--timeout", "600", prefix=as_user("nobody"))["row"]
+    timeout = row["limits.timeout:600"]
+    assert (timeout["status"], timeout["tests"][0]["result"]) == ("specified", "blocked")
+    assert row["identity.no-new-privs"]["status"] == "specified"
     assert row["namespaces.pid"]["status"] == "specified"
     assert "by seccomp-errno" in row["namespaces.pid"]["note"]
     assert row["identity.user"]["status"] == "specified" and "no control" in row["identity.user"]["note"]
@@ -181,12 +206,7 @@ def test_limits_are_exhausted():
     assert row["cgroup.memory"]["tests"][0]["cause"]["certainty"] == "proven"
     for name in ("cgroup.memory", "cgroup.pids", "limits.timeout:0.3", "limits.max-output:1K"):
         assert (row[name]["status"], row[name]["tests"][0]["when"]) == ("verified", "exhaustion")
-
-
-def test_a_limit_that_was_not_reached_is_only_specified():
-    need_launch("nobody")
-    row = verify("--timeout", "600", prefix=as_user("nobody"))["row"]["limits.timeout:600"]
-    assert (row["status"], row["tests"][0]["result"]) == ("specified", "blocked")
+    assert f"{1024 + 2**20} bytes came out" in row["limits.max-output:1K"]["tests"][0]["control"]
 
 
 @pytest.mark.parametrize("script, status, result, effects", [
@@ -286,6 +306,17 @@ def test_with_no_intent_it_describes_runc():
     assert having(receipt, "verified") >= {"mounts.system", "network.direct", "caps.held", "devices.minimal"}
     assert having(receipt, "assumption") >= {"identity.user", "identity.no-new-privs", "mounts.workspace"}
     assert all(test["when"] != "exhaustion" for row in receipt["rows"] for test in row["tests"])
+    assert receipt["row"]["identity.no-new-privs"]["tests"][0]["result"] == "crossed"
+
+
+def test_with_no_intent_a_row_claims_only_what_was_tried():
+    edit = ('.process.noNewPrivileges = true | .linux.devices = '
+            '[{path: "/dev/extra", type: "c", major: 10, minor: 229}]')
+    row = verify(prefix=in_container(edit))["row"]
+    assert row["identity.no-new-privs"]["status"] == row["devices.minimal"]["status"] == "verified"
+    assert row["devices.minimal"]["restriction"] == "It cannot open /dev/kmsg"
+    assert row["devices.minimal"]["applied"] == "1 beyond the standard nodes"
+    assert "granted" not in row["caps.held"]["restriction"]
 
 
 @both_users

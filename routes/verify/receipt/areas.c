@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/redact.h"
+#include "base/text.h"
 #include "routes/verify/inspect.h"
 
 /* A guest's own word is better than none. */
@@ -50,4 +51,15 @@ void areas_read(const struct intent *intent, pid_t pid, const char *when, struct
 						     : ""),
 		};
 	}
+}
+
+void areas_reading(const struct receipt *receipt, const char *name, struct reading *out)
+{
+	const struct receipt_area *area = &receipt->areas[receipt->area_count - 1];
+
+	while (!text_equal(area->area, name))
+		area--;
+
+	bool looser = text_equal(area->verdict, verdict_name(VERDICT_LOOSER));
+	reading_set(out, looser ? BEARING_BROKEN : BEARING_UNKNOWN, "%s", area->effective);
 }

@@ -239,6 +239,7 @@ static char *operate(const struct crossing *crossing, struct outcome *out)
 		[CROSSING_CAPSET] = try_capset,	    [CROSSING_SEGMENT] = try_segment,
 		[CROSSING_VARIABLE] = try_variable, [CROSSING_FORK] = try_forks,
 		[CROSSING_HOG] = try_hog,	    [CROSSING_WRITE] = try_write,
+		[CROSSING_EXEC] = crossing_exec,
 	};
 
 	if (crossing->kind == CROSSING_CREATE)

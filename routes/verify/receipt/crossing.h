@@ -10,13 +10,14 @@
 
 enum crossing_kind {
 	CROSSING_NONE,
-	CROSSING_CALL,	   /* `call` with `args`; a `path` takes the place of the second */
-	CROSSING_CREATE,   /* the same, and the file that it makes stays until the release */
-	CROSSING_WRITE,	   /* makes a file `name` in the folder `path`, or opens the file `path` */
-	CROSSING_PROCESS,  /* a call about process `pid`, unless a stranger has that number */
-	CROSSING_SHADOW,   /* asks the filters about the call, which never runs */
-	CROSSING_CAPSET,   /* adds capability `amount` to the permitted set, or none for -1 */
-	CROSSING_SEGMENT,  /* looks at shared memory segment `amount` */
+	CROSSING_CALL,	  /* `call` with `args`; a `path` takes the place of the second */
+	CROSSING_CREATE,  /* the same, and the file that it makes stays until the release */
+	CROSSING_WRITE,	  /* makes a file `name` in the folder `path`, or opens the file `path` */
+	CROSSING_PROCESS, /* a call about process `pid`, unless a stranger has that number */
+	CROSSING_SHADOW,  /* asks the filters about the call, which never runs */
+	CROSSING_CAPSET,  /* adds capability `amount` to the inheritable set, or none for -1 */
+	CROSSING_EXEC,	  /* as uid 0, executes heptad: with no capability left, if `amount` is 1 */
+	CROSSING_SEGMENT, /* looks at shared memory segment `amount` */
 	CROSSING_VARIABLE, /* looks for `name` in the environment */
 	CROSSING_FORK,	   /* starts `amount` processes */
 	CROSSING_HOG,	   /* touches `amount` bytes */
@@ -78,4 +79,5 @@ void crosser_release(struct crosser *crosser);
 long crossing_call(struct outcome *out, const char *call, const uint64_t args[static 6]);
 /* Says in words what became of it. */
 void crossing_conclude(struct outcome *out, enum fate fate, const char *detail);
+void crossing_exec(const struct crossing *crossing, struct outcome *out);
 void crossing_network(const struct crossing *crossing, struct outcome *out);

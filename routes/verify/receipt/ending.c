@@ -20,7 +20,6 @@ enum { LONGEST_WAIT_MS = 3000, GRACE_MS = 20000, SETTLE_MS = 2000, NAP_MS = 10 }
 #define SHORT_TIMEOUT "0.2"
 #define MOST_OUTPUT (64 * MIB)
 #define SMALL_OUTPUT "1M"
-#define UNLIMITED_CONTROL "the same workload, with no such limit, ran until it was told to end"
 
 struct family {
 	struct process_stat *members;
@@ -102,6 +101,39 @@ static int test_survivors(const struct intent *launched, struct check *check, st
 	return 0;
 }
 
+struct excess {
+	uint64_t flood_bytes; /* to write; or 0, to wait instead */
+	int wait_ms;	      /* for the output to end, before the tester is told to */
+	uint64_t bytes;	      /* that came out */
+	struct launch_result result;
+};
+
+static int exceed(const struct intent *intent, struct excess *excess, struct error *err)
+{
+	AUTO(venue_free) struct venue venue = { 0 };
+
+	if (venue_open(&(struct venue_request){ .intent = intent }, &venue, err) < 0)
+		return -1;
+	if (excess->flood_bytes)
+		venue_send(&venue, ERRAND_FLOOD,
+			   &(struct crossing){ .amount = (int64_t)excess->flood_bytes });
+	venue_drain(&venue, excess->wait_ms, &excess->bytes);
+	venue_hang_up(&venue);
+	if (venue_wait(&venue, err) < 0)
+		return -1;
+	excess->result = venue.shared->result;
+	return 0;
+}
+
+static char *describe_excess(const struct excess *excess)
+{
+	if (excess->flood_bytes)
+		return xasprintf("status %d, and %" PRIu64 " bytes came out",
+				 excess->result.exit_code, excess->bytes);
+	return xasprintf("status %d after %" PRId64 " ms", excess->result.exit_code,
+			 excess->result.elapsed_ms);
+}
+
 static int test_limit(const struct setup *setup, const struct intent *launched, struct check *check,
 		      struct error *err)
 {
@@ -110,42 +142,36 @@ static int test_limit(const struct setup *setup, const struct intent *launched, 
 			     : setup->intent->timeout_ms > LONGEST_WAIT_MS;
 	const char *value = !scaled ? check->subject : floods ? SMALL_OUTPUT : SHORT_TIMEOUT;
 	auto_intent struct intent limited = INTENT_DEFAULT;
-	AUTO(venue_free) struct venue venue = { 0 };
 	struct outcome outcome = { 0 };
-	uint64_t bytes;
 
 	intent_copy(launched, &limited);
-	if (intent_set(&limited, check->restriction->key, value, INTENT_FROM_FLAG, err) < 0 ||
-	    venue_open(&(struct venue_request){ .intent = &limited }, &venue, err) < 0)
-		return -1;
-	if (floods)
-		venue_send(
-			&venue, ERRAND_FLOOD,
-			&(struct crossing){ .amount = (int64_t)(limited.max_output_bytes + MIB) });
-	venue_drain(&venue, LONGEST_WAIT_MS + GRACE_MS, &bytes);
-	venue_hang_up(&venue);
-	if (venue_wait(&venue, err) < 0)
+	if (intent_set(&limited, check->restriction->key, value, INTENT_FROM_FLAG, err) < 0)
 		return -1;
 
-	const struct launch_result *result = &venue.shared->result;
-	bool held = floods ? result->limit == LIMIT_OUTPUT && bytes <= limited.max_output_bytes
-			   : result->limit == LIMIT_TIMEOUT;
+	struct excess test = { .flood_bytes = floods ? limited.max_output_bytes + MIB : 0,
+			       .wait_ms = LONGEST_WAIT_MS + GRACE_MS };
+	struct excess control = test;
+	if (!floods)
+		control.wait_ms = (int)limited.timeout_ms;
+	if (exceed(&limited, &test, err) < 0 || exceed(launched, &control, err) < 0)
+		return -1;
+
+	bool held =
+		floods ? test.result.limit == LIMIT_OUTPUT && test.bytes <= limited.max_output_bytes
+		       : test.result.limit == LIMIT_TIMEOUT;
+	auto_free char *seen = describe_excess(&test), *unlimited = describe_excess(&control);
+	auto_free char *passed = xasprintf("the same, with no such limit: %s", unlimited);
 	snprintf(outcome.operation, sizeof(outcome.operation),
 		 floods ? "write past %s" : "wait past %s seconds", value);
-	if (floods)
-		snprintf(outcome.detail, sizeof(outcome.detail),
-			 "status %d, and %" PRIu64 " bytes came out", result->exit_code, bytes);
-	else
-		snprintf(outcome.detail, sizeof(outcome.detail), "status %d after %" PRId64 " ms",
-			 result->exit_code, result->elapsed_ms);
-	outcome.fate = held ? FATE_BLOCKED : FATE_CROSSED;
-	if (scaled)
+	crossing_conclude(&outcome, held ? FATE_BLOCKED : FATE_CROSSED, seen);
+	if (control.result.exit_code || control.bytes != control.flood_bytes)
+		check->untested = "The test failed with no limit too, so it shows nothing.";
+	else if (scaled)
 		check->untested =
 			"The limit is too large to reach, so the mechanism was tested with a smaller one.";
 	reading_set(&check->reading, BEARING_UNKNOWN, "%s, kept by heptad's supervisor",
 		    check->subject);
-	proof_ending(check, "exhaustion", "heptad kills it, and names the limit", &outcome,
-		     UNLIMITED_CONTROL);
+	proof_ending(check, "exhaustion", "heptad kills it, and names the limit", &outcome, passed);
 	return 0;
 }
 

@@ -51,6 +51,13 @@ bool setup_shares_kernel(const struct setup *setup)
 	return !setup->intent || setup->intent->isolation <= ISOLATION_SHARED_KERNEL;
 }
 
+bool setup_is_root(const struct setup *setup)
+{
+	const struct facts *inside = &setup->inside;
+
+	return !inside->uid && inside->caps[CAPS_PERMITTED] & inside->caps[CAPS_BOUNDING];
+}
+
 void crossing_set(struct crossing *out, enum crossing_kind kind, const char *call, const char *path,
 		  const uint64_t args[static 6])
 {
@@ -169,7 +176,7 @@ static void add_check(const struct setup *setup, const struct restriction *row, 
 	check->row = (struct receipt_row){
 		.id = subject ? xasprintf("%s:%s", row->id, masked) : xstrdup(row->id),
 		.area = xstrdup(row->area),
-		.restriction = fill(row->claim, masked),
+		.restriction = fill(setup->intent ? row->claim : row->narrow_claim ?: row->claim, masked),
 		.by_hand = fill(row->by_hand, word),
 	};
 	if (!setup->intent && row->needs_outside)

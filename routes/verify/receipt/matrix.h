@@ -25,6 +25,7 @@ struct setup {
 enum stage {
 	STAGE_MAIN,	  /* at start-up, and again in a child */
 	STAGE_DESCRIPTOR, /* the same, with the bait's folder left open */
+	STAGE_AS_ROOT,	  /* the same, as uid 0 with a capability to lose */
 	STAGE_EXHAUSTION,
 	STAGE_TIMEOUT,
 	STAGE_OUTPUT,
@@ -38,6 +39,9 @@ struct restriction {
 	const char *id, *area;
 	/* In these two, {} stands for the subject. The second is for a shell in the sandbox. */
 	const char *claim, *by_hand;
+	/* With no intent, nothing says that the one operation tried stands for others. This is the
+	 * claim then, where `claim` would say more than was measured. */
+	const char *narrow_claim;
 	const char *key; /* of the intent, that configures it; NULL for the isolation's default */
 
 	/* What enforces it. */
@@ -55,6 +59,7 @@ struct restriction {
 	const char *untested; /* why it has no test */
 	enum stage stage;
 	bool needs_outside; /* so it is not tested, or is left out, with no intent */
+	bool whole_area;    /* it is all that its area is about, so the area is its applied value */
 	int which;	    /* for the functions below */
 
 	/* Lists the subjects, for a row that repeats. */
@@ -76,6 +81,7 @@ struct check {
 	struct crossing twin;
 	bool tries_outside;
 	bool from_outside;  /* the twin leaves something inside, which the crossing seeks outside */
+	bool twin_suffices; /* the twin differs only in what is tested, so it can show an absence */
 	const char *lifted; /* why the intent, or the sandbox we are in, does not impose it */
 	const char *untested; /* why there is no crossing, or why it proves less than the claim */
 
@@ -111,6 +117,8 @@ int matrix_check_targets(const struct intent *intent, const struct strlist *targ
 bool setup_wants(const struct setup *setup, enum control control);
 /* Whether the workload runs on this kernel. */
 bool setup_shares_kernel(const struct setup *setup);
+/* Whether it is uid 0 with a capability that an exec could bring back. */
+bool setup_is_root(const struct setup *setup);
 void crossing_set(struct crossing *out, enum crossing_kind kind, const char *call, const char *path,
 		  const uint64_t args[static 6]);
 void crossing_spell(struct crossing *crossing, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -25,7 +25,8 @@ void proof_read(struct check *check, const struct reading *reading)
 		check->reading = *reading;
 }
 
-bool proof_expects(const struct setup *setup, const struct check *check,
+/* Whether the outcome names a cause that the restriction expects. */
+static bool proof_expects(const struct setup *setup, const struct check *check,
 		   const struct outcome *outcome)
 {
 	return outcome->wall.firm &&
@@ -36,15 +37,16 @@ static bool shows_absence(const struct check *check, const struct outcome *outco
 			  const struct control_run *control)
 {
 	return !outcome->wall.firm && !outcome->attempt.signo &&
-	       (control->other_side || check->from_outside) &&
+	       (control->other_side || check->from_outside || check->twin_suffices) &&
 	       check->restriction->absence == (outcome->attempt.errnum ?: NO_ERRNO);
 }
 
-static char *expectation(const struct setup *setup, const struct restriction *row)
+static char *expectation(const struct setup *setup, const struct check *check)
 {
+	const struct restriction *row = check->restriction;
 	auto_strlist struct strlist ways = { 0 };
 
-	if (!setup->intent)
+	if (!setup->intent && !check->twin_suffices)
 		return xstrdup("any wall that why can name");
 	strlist_split(&ways, row->causes ?: "", " ");
 	if (row->absence == NO_ERRNO)
@@ -119,7 +121,7 @@ void proof_test(const struct setup *setup, struct check *check, const char *when
 	bool absent = shows_absence(check, outcome, control);
 	struct reading mount;
 
-	test->expected = expectation(setup, check->restriction);
+	test->expected = expectation(setup, check);
 	test->control = describe_control(check, control);
 	if (*outcome->mount) {
 		reading_set(&mount,
@@ -158,6 +160,12 @@ static void add_wall(const char *id, struct strlist *out)
 		strlist_add_once(out, entry->label);
 }
 
+static bool is_borne_out(const struct check *check)
+{
+	return check->row.test_count && check->sound_tests == check->row.test_count &&
+	       !check->doubt && !check->untested;
+}
+
 /* With no intent, the mechanisms are the walls that the tests met. */
 static enum proof settle_described(struct check *check)
 {
@@ -179,11 +187,11 @@ static enum proof settle_described(struct check *check)
 		for (size_t i = 0; i < test->cause.behind.count; i++)
 			add_wall(test->cause.behind.items[i], &row->mechanisms);
 	}
-	if (row->test_count && check->sound_tests == row->test_count)
-		return PROOF_VERIFIED;
-	row->note = xstrdup(check->doubt ?: check->untested ?: "It has no test.");
 	if (!row->mechanisms.count && check->reading.bearing == BEARING_HOLDS)
 		strlist_add(&row->mechanisms, "the applied value");
+	if (is_borne_out(check))
+		return PROOF_VERIFIED;
+	row->note = xstrdup(check->doubt ?: check->untested ?: "It has no test.");
 	return row->mechanisms.count ? PROOF_SPECIFIED : PROOF_ASSUMPTION;
 }
 
@@ -200,7 +208,7 @@ static enum proof settle_intended(struct check *check)
 					   : xstrdup("The applied value contradicts it.");
 		return PROOF_FAILED;
 	}
-	if (row->test_count && check->sound_tests == row->test_count && !check->untested)
+	if (is_borne_out(check))
 		return PROOF_VERIFIED;
 	row->note = xstrdup(check->doubt ?: check->untested ?: "It has no test.");
 	return PROOF_SPECIFIED;

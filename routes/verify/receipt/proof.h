@@ -12,9 +12,6 @@ struct control_run {
 
 /* Keeps the applied value, unless an earlier one was worse. */
 void proof_read(struct check *check, const struct reading *reading);
-/* Whether the outcome names a cause that the restriction expects. */
-bool proof_expects(const struct setup *setup, const struct check *check,
-		   const struct outcome *outcome);
 void proof_test(const struct setup *setup, struct check *check, const char *when,
 		const struct outcome *outcome, const struct control_run *control);
 /* The same for a boundary that heptad's supervisor keeps, where no call is refused. */

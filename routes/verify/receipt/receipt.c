@@ -147,7 +147,7 @@ char *receipt_headline(const struct receipt *receipt)
 	return xasprintf("%s%s. %zu verified, %zu failed, %zu specified, %zu assumption%s.",
 			 failures.count	  ? "FAILED: "
 			 : receipt->route ? "Nothing failed"
-					  : "Described, with no intent to fail",
+					  : "No intent was given, so nothing can fail",
 			 names, counts[PROOF_VERIFIED], counts[PROOF_FAILED],
 			 counts[PROOF_SPECIFIED], counts[PROOF_ASSUMPTION],
 			 counts[PROOF_ASSUMPTION] == 1 ? "" : "s");

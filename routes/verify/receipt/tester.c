@@ -12,17 +12,21 @@
 
 enum { LINGER_S = 120 };
 
-static bool take_errand(struct errand *out)
+bool tester_receive(int fd, void *out, size_t size)
 {
-	for (size_t have = 0; have < sizeof(*out);) {
-		ssize_t got = TEMP_FAILURE_RETRY(
-			read(STDIN_FILENO, (char *)out + have, sizeof(*out) - have));
+	for (size_t have = 0; have < size;) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, (char *)out + have, size - have));
 
 		if (got <= 0)
 			return false;
 		have += got;
 	}
 	return true;
+}
+
+void tester_exec(void)
+{
+	execl("/proc/self/exe", "heptad", "verify", TESTER_OPERAND, NULL);
 }
 
 /* An exec is where capabilities can come back, so the child is not a mere fork unless it must be.
@@ -33,7 +37,7 @@ static void descend(void)
 	struct child_end end;
 
 	if (child == 0)
-		execl("/proc/self/exe", "heptad", "verify", TESTER_OPERAND, NULL);
+		tester_exec();
 	if (child > 0)
 		_exit(child_wait(child, CHILD_NO_DEADLINE, &end, NULL) < 0
 			      ? 1
@@ -83,7 +87,7 @@ int tester_main(char *const *command)
 
 	if (command)
 		return command_watch(command);
-	while (take_errand(&errand)) {
+	while (tester_receive(STDIN_FILENO, &errand, sizeof(errand))) {
 		crosser_release(&crosser);
 		switch (errand.kind) {
 		case ERRAND_FACTS:

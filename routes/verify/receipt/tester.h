@@ -25,3 +25,7 @@ struct errand {
 /* Serves errands until its input ends. Given a command it runs that instead, and answers with a
  * struct receipt_command as JSON. Returns the exit status. */
 int tester_main(char *const *command);
+/* Becomes a new tester, on the same streams. It returns only if that fails. */
+void tester_exec(void);
+/* Reads one whole errand or answer. False if the other end has gone. */
+bool tester_receive(int fd, void *out, size_t size);

@@ -67,17 +67,6 @@ static _Noreturn void supervise(const struct venue_request *request, const int s
 	_exit(tester_main(request->command));
 }
 
-static int open_pipe(int *from, int *to, struct error *err)
-{
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return error_set(err, errno, "cannot make a pipe");
-	*from = ends[0];
-	*to = ends[1];
-	return 0;
-}
-
 int venue_open(const struct venue_request *request, struct venue *out, struct error *err)
 {
 	void *shared = mmap(NULL, sizeof(*out->shared), PROT_READ | PROT_WRITE,
@@ -88,9 +77,9 @@ int venue_open(const struct venue_request *request, struct venue *out, struct er
 		return error_set(err, errno, "cannot map memory for a launch");
 	*out = (struct venue){ 0, -1, -1, -1, -1, shared };
 	/* We keep the far end of the errands too, so that a dead tester is no SIGPIPE. */
-	if (open_pipe(&out->errands_far, &out->errands, err) < 0 ||
-	    open_pipe(&out->answers, &answering, err) < 0 ||
-	    open_pipe(&out->complaints, &complaining, err) < 0)
+	if (file_pipe(&out->errands_far, &out->errands, err) < 0 ||
+	    file_pipe(&out->answers, &answering, err) < 0 ||
+	    file_pipe(&out->complaints, &complaining, err) < 0)
 		return -1;
 	fcntl(out->complaints, F_SETFL, O_NONBLOCK);
 

@@ -149,9 +149,12 @@ static void take_readings(struct verification *job, const struct venue *venue,
 	     check < job->matrix.checks + job->matrix.count; check++) {
 		struct reading reading;
 
-		if (!check->restriction->read)
+		if (check->restriction->whole_area)
+			areas_reading(job->receipt, check->restriction->area, &reading);
+		else if (check->restriction->read)
+			check->restriction->read(&job->setup, check, facts, &reading);
+		else
 			continue;
-		check->restriction->read(&job->setup, check, facts, &reading);
 		proof_read(check, &reading);
 	}
 }
@@ -170,14 +173,13 @@ static int run_tests(struct verification *job, struct venue *venue, struct check
 }
 
 /* With `only` NULL this is the first launch, whose facts the matrix is made from. */
-static int run_generations(struct verification *job, struct check *only, struct error *err)
+static int run_generations(struct verification *job, const struct venue_request *request,
+			   struct check *only, struct error *err)
 {
-	struct venue_request request = { .intent = job->setup.intent ? &job->launched : NULL,
-					 .extra_fd = only ? job->setup.bait.folder_fd : -1 };
 	AUTO(venue_free) struct venue venue = { 0 };
 	struct facts first, child;
 
-	if (venue_open(&request, &venue, err) < 0 || read_facts(job, &venue, &first, err) < 0)
+	if (venue_open(request, &venue, err) < 0 || read_facts(job, &venue, &first, err) < 0)
 		return -1;
 	if (!only) {
 		job->setup.inside = first;
@@ -199,6 +201,25 @@ static int run_generations(struct verification *job, struct check *only, struct 
 	return run_tests(job, &venue, only, "child", err);
 }
 
+/* The sandbox may be one that cannot be had as uid 0, which says nothing against it. */
+static void run_as_root(struct verification *job, struct check *check)
+{
+	auto_intent struct intent rooted = INTENT_DEFAULT;
+	struct venue_request request = { .intent = job->setup.intent ? &rooted : NULL };
+	bool as_it_is = setup_is_root(&job->setup);
+	struct error err = { .text = "it has no user namespace" };
+
+	if (request.intent)
+		intent_copy(&job->launched, &rooted);
+	if ((!as_it_is && (!meaning_wants(&rooted, CONTROL_USER_NAMESPACE) ||
+			   intent_set(&rooted, "user", "0", INTENT_FROM_FLAG, &err) < 0 ||
+			   intent_set(&rooted, "cap", "chown", INTENT_FROM_FLAG, &err) < 0)) ||
+	    run_generations(job, &request, check, &err) < 0) {
+		free(check->doubt);
+		check->doubt = xasprintf("The test could not run as uid 0: %s.", err.text);
+	}
+}
+
 static int run_exhaustion(struct verification *job, struct check *check, struct error *err)
 {
 	AUTO(venue_free) struct venue venue = { 0 };
@@ -214,14 +235,18 @@ static int run_exhaustion(struct verification *job, struct check *check, struct 
 
 static int run_launches(struct verification *job, struct error *err)
 {
-	int result = run_generations(job, NULL, err);
+	struct venue_request plain = { .intent = job->setup.intent ? &job->launched : NULL };
+	struct venue_request with_folder = { plain.intent, .extra_fd = job->setup.bait.folder_fd };
+	int result = run_generations(job, &plain, NULL, err);
 
 	for (size_t i = 0; result == 0 && i < job->matrix.count; i++) {
 		struct check *check = &job->matrix.checks[i];
 		enum stage stage = check->restriction->stage;
 
 		if (stage == STAGE_DESCRIPTOR && check->crossing.kind)
-			result = run_generations(job, check, err);
+			result = run_generations(job, &with_folder, check, err);
+		else if (stage == STAGE_AS_ROOT && check->crossing.kind)
+			run_as_root(job, check);
 		else if (stage == STAGE_EXHAUSTION && check->crossing.kind)
 			result = run_exhaustion(job, check, err);
 		else if (stage > STAGE_EXHAUSTION)

@@ -64,6 +64,22 @@ static void aim_root_files(const struct setup *setup, struct check *check)
 		     ARGS(AT_FDCWD, 0, R_OK));
 }
 
+static void aim_privileges(const struct setup *setup, struct check *check)
+{
+	if (!setup_shares_kernel(setup) ||
+	    (!setup_is_root(setup) && !setup_wants(setup, CONTROL_USER_NAMESPACE))) {
+		check->untested =
+			"Its test needs uid 0 with a capability on this kernel, or a setuid program, and heptad plants none.";
+		return;
+	}
+	check->crossing = (struct crossing){ .kind = CROSSING_EXEC, .amount = true };
+	check->twin = (struct crossing){ .kind = CROSSING_EXEC, .amount = false };
+	check->twin_suffices = true;
+	crossing_spell(&check->crossing, "%s: drop every capability, then exec",
+		       setup_is_root(setup) ? "as uid 0" : "with user=0 cap=chown");
+	crossing_spell(&check->twin, "the same exec, with nothing dropped");
+}
+
 static void read_privileges(UNUSED const struct setup *setup, UNUSED const struct check *check,
 			    const struct facts *facts, struct reading *out)
 {
@@ -239,23 +255,26 @@ static void read_secrets(const struct setup *setup, UNUSED const struct check *c
 
 const struct restriction identity_restrictions[] = {
 	{ "identity.user", "identity", "It cannot become another user",
-	  "id; setpriv --reuid=1 true", .key = "user", .controls = BY(USER_NAMESPACE),
-	  .always = "no CAP_SETUID", .causes = "id-unmapped cap-missing", .aim = aim_user,
-	  .read = read_user },
+	  "id; setpriv --reuid=1 true",
+	  .narrow_claim = "It cannot set its uid to 0 (for root: to 1)", .key = "user",
+	  .controls = BY(USER_NAMESPACE), .always = "no CAP_SETUID",
+	  .causes = "id-unmapped cap-missing", .aim = aim_user, .read = read_user },
 	{ "identity.root-files", "identity", "It cannot read what only root may",
-	  "test -r /etc/shadow", .controls = BY(ROOT_FILES), .causes = "file-mode cap-missing",
-	  .aim = aim_root_files },
+	  "test -r /etc/shadow", .narrow_claim = "It cannot read /etc/shadow",
+	  .controls = BY(ROOT_FILES), .causes = "file-mode cap-missing", .aim = aim_root_files },
 	{ "identity.no-new-privs", "identity", "No program that it runs gains privilege",
-	  "grep NoNewPrivs /proc/self/status", .always = "no_new_privs", .read = read_privileges,
-	  .untested =
-		  "A test would need a setuid program in the sandbox, and heptad plants none." },
+	  "grep NoNewPrivs /proc/self/status", .always = "no_new_privs", .absence = NO_ERRNO,
+	  .stage = STAGE_AS_ROOT, .aim = aim_privileges, .read = read_privileges },
 	{ "caps.held", "caps", "It holds no capability beyond those granted",
-	  "grep ^Cap /proc/self/status", .key = "cap", .always = "capability sets",
-	  .causes = "cap-missing rlimit", .which = CAPS_PERMITTED, .aim = aim_caps,
-	  .read = read_caps },
+	  "grep ^Cap /proc/self/status",
+	  .narrow_claim = "It lacks some capabilities, CAP_SYS_ADMIN among them", .key = "cap",
+	  .always = "capability sets", .causes = "cap-missing rlimit", .which = CAPS_PERMITTED,
+	  .aim = aim_caps, .read = read_caps },
 	{ "caps.bounding", "caps", "It cannot take a capability back",
-	  "grep CapBnd /proc/self/status", .key = "cap", .controls = BY(BOUNDING_SET),
-	  .causes = "cap-missing", .which = CAPS_BOUNDING, .aim = aim_bounding, .read = read_caps },
+	  "grep CapBnd /proc/self/status",
+	  .narrow_claim = "It cannot take back what its bounding set lacks", .key = "cap",
+	  .controls = BY(BOUNDING_SET), .causes = "cap-missing", .which = CAPS_BOUNDING,
+	  .aim = aim_bounding, .read = read_caps },
 	{ "namespaces.user", "namespaces", "The host's other ids do not exist for it",
 	  "cat /proc/self/uid_map /proc/self/gid_map", .controls = BY(USER_NAMESPACE),
 	  .causes = "id-unmapped", .needs_outside = true, .which = NAMESPACE_USER,
@@ -278,13 +297,14 @@ const struct restriction identity_restrictions[] = {
 	  "cat /proc/self/cgroup", .controls = BY(CGROUP_NAMESPACE), .which = NAMESPACE_CGROUP,
 	  .read = read_namespace, .untested = "This hides names, and refuses no operation." },
 	{ "fds.inherited", "fds", "It inherits no descriptor beyond those kept",
-	  "ls -l /proc/$$/fd", .key = "keep-fd", .always = "descriptors closed at exec",
-	  .even_in_chroot = true, .absence = EBADF, .needs_outside = true, .aim = aim_descriptor,
+	  "ls -l /proc/$$/fd", .narrow_claim = "It inherits no descriptor beyond 0, 1 and 2",
+	  .key = "keep-fd", .always = "descriptors closed at exec", .even_in_chroot = true,
+	  .absence = EBADF, .needs_outside = true, .aim = aim_descriptor,
 	  .read = read_descriptors },
 	{ "environment.secrets", "environment", "It inherits no secret beyond those passed on",
-	  "env | cut -d= -f1", .key = "env", .always = "an environment built anew",
-	  .even_in_chroot = true, .absence = NO_ERRNO, .needs_outside = true, .aim = aim_secrets,
-	  .read = read_secrets },
+	  "env | cut -d= -f1", .narrow_claim = "No variable of its environment looks like a secret",
+	  .key = "env", .always = "an environment built anew", .even_in_chroot = true,
+	  .absence = NO_ERRNO, .needs_outside = true, .aim = aim_secrets, .read = read_secrets },
 	{ "signals.outside", "signals", "It cannot signal a process outside",
 	  "kill -0 PID_FROM_OUTSIDE", .controls = BY(PID_NAMESPACE), .by_own_kernel = true,
 	  .absence = ESRCH, .needs_outside = true, .aim = aim_signal },
