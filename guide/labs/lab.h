@@ -50,8 +50,6 @@ struct clue {
 	struct strlist evidence; /* never empty */
 };
 
-/* "unknown", "no bearing", "clear", "suspect" or "refuses". */
-const char *clue_verdict_name(enum clue_verdict verdict);
 json_t *clue_to_json(const struct clue *clue);
 
 struct lab_report {

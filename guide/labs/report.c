@@ -16,11 +16,6 @@ static const char *const verdict_names[] = {
 	[CLUE_SUSPECT] = "suspect", [CLUE_REFUSES] = "refuses",
 };
 
-const char *clue_verdict_name(enum clue_verdict verdict)
-{
-	return verdict_names[verdict];
-}
-
 json_t *clue_to_json(const struct clue *clue)
 {
 	return json_pack("{s:s, s:s, s:o}", "id", clue->entry->id, "verdict",

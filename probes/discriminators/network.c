@@ -260,9 +260,11 @@ static ino_t network_of(int pid_dir)
 	return fstatat(pid_dir, "net/unix", &table, 0) < 0 ? 0 : table.st_ino;
 }
 
-/* A process that can see the listener, from among the actor's ancestors; or 0. */
+/* A process that can see the listener, from among the actor's ancestors; or 0. Each read of a TCP
+ * table walks the whole machine's hash of connections, so none is read twice. */
 static pid_t ancestor_with_listener(const struct scene *scene)
 {
+	ino_t last = network_of(scene->actor.dir);
 	pid_t pid = scene->actor.status.ppid;
 
 	for (int i = 0; i < MOST_ANCESTORS && pid > 0; i++) {
@@ -271,8 +273,10 @@ static pid_t ancestor_with_listener(const struct scene *scene)
 
 		if (status_read(dir, &status, NULL) < 0)
 			break;
-		if (has_listener(scene, dir))
+		ino_t network = network_of(dir);
+		if (network != last && has_listener(scene, dir))
 			return pid;
+		last = network;
 		pid = status.ppid;
 	}
 	return 0;
@@ -313,7 +317,7 @@ int network_likeliest_port(const struct actor *actor)
 static pid_t stranger_with_listener(const struct scene *scene, size_t *count)
 {
 	DIR *proc = opendir("/proc");
-	ino_t seen[MOST_NAMESPACES];
+	ino_t seen[MOST_NAMESPACES], own = network_of(scene->actor.dir);
 	uint64_t pid = 0;
 	bool found = false;
 
@@ -329,7 +333,7 @@ static pid_t stranger_with_listener(const struct scene *scene, size_t *count)
 			at++;
 		if (network && at == *count) {
 			seen[(*count)++] = network;
-			found = has_listener(scene, dir);
+			found = network != own && has_listener(scene, dir);
 		}
 	}
 	if (proc)

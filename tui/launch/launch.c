@@ -61,7 +61,7 @@ static bool has_mistake(struct app *app, struct launch *launch)
 }
 
 /* Whether there is a command and no mistake. If not, it says so and selects the row. */
-static bool launch_ready(struct app *app, struct launch *launch)
+static bool is_ready(struct app *app, struct launch *launch)
 {
 	if (has_mistake(app, launch))
 		return false;
@@ -116,10 +116,10 @@ static void handle(struct app *app, void *state, enum request request)
 		if (!has_mistake(app, launch))
 			app_save(app, launch->path ?: "intent.ini", intent_format(&launch->intent));
 	} else if (request == REQUEST_RUN || text_equal(key, FORM_ROUTES)) {
-		if (launch_ready(app, launch))
+		if (is_ready(app, launch))
 			routes_open(app, launch);
 	} else if (text_equal(key, FORM_DRAFT)) {
-		if (launch_ready(app, launch))
+		if (is_ready(app, launch))
 			sources_open_draft(app, launch);
 	} else if (text_equal(key, FORM_MORE)) {
 		launch->every_key = !launch->every_key;

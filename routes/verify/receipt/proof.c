@@ -26,8 +26,8 @@ void proof_read(struct check *check, const struct reading *reading)
 }
 
 /* Whether the outcome names a cause that the restriction expects. */
-static bool proof_expects(const struct setup *setup, const struct check *check,
-		   const struct outcome *outcome)
+static bool is_expected(const struct setup *setup, const struct check *check,
+			const struct outcome *outcome)
 {
 	return outcome->wall.firm &&
 	       (!setup->intent || text_among(outcome->wall.id, check->restriction->causes ?: ""));
@@ -136,7 +136,7 @@ void proof_test(const struct setup *setup, struct check *check, const char *when
 	if (control->outcome.fate != FATE_CROSSED)
 		check->doubt = xstrdup(
 			"The test was blocked, but no control shows that it could have worked.");
-	else if (!absent && !proof_expects(setup, check, outcome))
+	else if (!absent && !is_expected(setup, check, outcome))
 		check->doubt = doubt_about(outcome, test);
 	else
 		check->sound_tests++;
