@@ -27,7 +27,7 @@ def test_root_in_a_container_pastes_mounts_error_and_gets_the_flag():
 def test_a_command_runs_once_and_only_after_its_review(scratch):
     with Terminal(["heptad"]) as heptad:
         heptad.see("q Quit").press("2", "x")
-        heptad.paste("echo ran >>log; wall --errno unshare:1 -- unshare --user true")
+        heptad.paste("echo ran >>log; exec wall --errno unshare:1 -- unshare --user true")
         heptad.press(ENTER).see("Nothing has run yet", "sh -c").press(ENTER).see("Enter never starts")
         assert not (scratch / "log").exists()
         heptad.press("x").see(r"^PROVEN .*unshare", r"^> .*! PROVEN")
