@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: 0BSD
 /* The ptrace access check (ptrace(2), "Ptrace access mode checking"), which also guards /proc/PID.
  */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/capability.h>
 #include <string.h>

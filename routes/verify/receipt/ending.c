@@ -2,6 +2,7 @@
 /* Tests of how a sandbox ends. */
 #include "routes/verify/receipt/ending.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
