@@ -57,6 +57,7 @@ static long intercept(long number, long args[static 6])
 	return real(number, args);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 long syscall(long number, ...)
 {
 	long args[6];
@@ -81,6 +82,7 @@ int prctl(int option, ...)
 	return (int)intercept(SYS_prctl, args);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 int close_range(unsigned first, unsigned last, int flags)
 {
 	return (int)intercept(SYS_close_range, (long[6]){ first, last, flags });

@@ -67,7 +67,7 @@ static void read_limit(const struct setup *setup, const struct check *check,
 	auto_free char *value = cgroup_limit_format(resource, limits->values[resource]);
 
 	/* There the limits bind the whole machine, from outside. */
-	if (!setup_shares_kernel(setup) &&
+	if (setup->intent && !setup_shares_kernel(setup) &&
 	    (resource != CGROUP_PIDS || setup->intent->isolation != ISOLATION_GUEST_KERNEL))
 		reading_set(out, BEARING_UNKNOWN, "not read under another kernel");
 	else if (!limits->known[resource])
