@@ -81,10 +81,13 @@ static void receive(void *context, const struct trace_event *event)
 		release_streams();
 	if (session->write_errno || !is_shown(session, event))
 		return;
-	if (session->json)
-		write_json(session, trace_event_to_json(event));
-	else
+	if (session->json) {
+		auto_free char *line = trace_event_to_json_line(event);
+
+		fputs(line, session->out);
+	} else {
 		trace_print_event(session->out, event);
+	}
 	flush(session);
 }
 

@@ -2,11 +2,13 @@
 /* Events as JSON. */
 #include "probes/trace/event.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "base/child.h"
 #include "base/names.h"
+#include "base/strbuf.h"
 #include "base/text.h"
 
 bool trace_call_is_in_memory(const struct trace_call *call)
@@ -50,37 +52,86 @@ static void put_begin(json_t *object, const struct trace_begin *begin)
 	json_put(object, "blind_spots", json_texts(&begin->blind_spots));
 }
 
-static void put_call(json_t *object, const struct task *task, const struct trace_call *call)
+/* A call's line is written by hand: an object for each took a fifth of the tracer's time. */
+static void add_field(struct strbuf *line, const char *key, const char *literal)
+{
+	strbuf_puts(line, ",\"");
+	strbuf_puts(line, key);
+	strbuf_puts(line, "\":");
+	strbuf_puts(line, literal);
+}
+
+static void add_number(struct strbuf *line, const char *key, int64_t number)
+{
+	char digits[24];
+
+	snprintf(digits, sizeof(digits), "%jd", (intmax_t)number);
+	add_field(line, key, digits);
+}
+
+static bool is_printable_ascii(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
+}
+
+static void add_text(struct strbuf *line, const char *key, const char *text)
+{
+	if (!text) {
+		add_field(line, key, "null");
+	} else if (is_printable_ascii(text)) {
+		add_field(line, key, "\"");
+		for (size_t plain; text[plain = strcspn(text, "\"\\")]; text += plain + 1) {
+			strbuf_add(line, text, plain);
+			strbuf_add(line, (char[]){ '\\', text[plain] }, 2);
+		}
+		strbuf_puts(line, text);
+		strbuf_puts(line, "\"");
+	} else {
+		auto_json json_t *string = json_text(text);
+		auto_free char *literal = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+
+		add_field(line, key, literal);
+	}
+}
+
+static void add_call(struct strbuf *line, const struct task *task, const struct trace_call *call)
 {
 	const struct attempt *attempt = &call->attempt;
 	struct address_text address = attempt_address(attempt);
-	bool has_result = call->outcome != OUTCOME_UNKNOWN && !attempt->errnum && !attempt->signo;
 	auto_free char *text = attempt_format_call(attempt);
 
-	json_put_text(object, "call", attempt->call);
-	json_put_text(object, "path", attempt->path);
-	json_put(object, "errno", json_errno(attempt->errnum));
-	json_put_text(object, "outcome", outcome_name(call->outcome));
-	json_put(object, "result", has_result ? json_integer(call->result) : json_null());
+	strbuf_printf(line, "{\"schema\":%d,\"event\":\"syscall\",\"pid\":%d,\"tid\":%d",
+		      JSON_SCHEMA, task->tgid, task->tid);
+	add_text(line, "call", attempt->call);
+	add_text(line, "path", attempt->path);
+	add_text(line, "errno", attempt->errnum ? errno_name(attempt->errnum) : NULL);
+	add_text(line, "outcome", outcome_name(call->outcome));
+	if (call->outcome != OUTCOME_UNKNOWN && !attempt->errnum && !attempt->signo)
+		add_number(line, "result", call->result);
+	else
+		add_field(line, "result", "null");
 	if (attempt->signo)
-		json_put_text(object, "signal", signal_name(attempt->signo));
+		add_text(line, "signal", signal_name(attempt->signo));
 	if (attempt->path)
-		json_put(object, "resolved", json_boolean(call->path.resolved));
+		add_field(line, "resolved", call->path.resolved ? "true" : "false");
 	if (call->path.given && *call->path.given && !text_equal(call->path.given, attempt->path))
-		json_put_text(object, "given", call->path.given);
+		add_text(line, "given", call->path.given);
 	if (attempt->path2) {
-		json_put_text(object, "path2", attempt->path2);
-		json_put(object, "resolved2", json_boolean(call->path2.resolved));
+		add_text(line, "path2", attempt->path2);
+		add_field(line, "resolved2", call->path2.resolved ? "true" : "false");
 	}
 	if (address.host[0])
-		json_put_text(object, "address", address.host);
+		add_text(line, "address", address.host);
 	if (address.port >= 0)
-		json_put(object, "port", json_integer(address.port));
+		add_number(line, "port", address.port);
 	if (call->unreadable)
-		json_put(object, "unreadable", json_true());
+		add_field(line, "unreadable", "true");
 	if (task->arch != ARCH_NATIVE)
-		json_put(object, "bits", json_integer(32));
-	json_put_text(object, "text", text);
+		add_number(line, "bits", 32);
+	add_text(line, "text", text);
+	strbuf_puts(line, "}\n");
 }
 
 static void put_status(json_t *object, int status)
@@ -92,7 +143,7 @@ static void put_status(json_t *object, int status)
 		      known && WIFSIGNALED(status) ? signal_name(WTERMSIG(status)) : NULL);
 }
 
-json_t *trace_event_to_json(const struct trace_event *event)
+static json_t *rare_event_to_json(const struct trace_event *event)
 {
 	static const char *const kinds[] = { "begin", "syscall", "signal", "exit" };
 	json_t *object = event_object(kinds[event->kind]);
@@ -108,11 +159,28 @@ json_t *trace_event_to_json(const struct trace_event *event)
 		return object;
 	}
 	json_put(object, "tid", json_integer(event->task->tid));
-	if (event->kind == EVENT_SYSCALL)
-		put_call(object, event->task, event->call);
-	else
-		json_put_text(object, "signal", signal_name(event->signal->si_signo));
+	json_put_text(object, "signal", signal_name(event->signal->si_signo));
 	return object;
+}
+
+char *trace_event_to_json_line(const struct trace_event *event)
+{
+	struct strbuf line = { 0 };
+
+	if (event->kind != EVENT_SYSCALL) {
+		auto_json json_t *object = rare_event_to_json(event);
+
+		return json_format(object, true);
+	}
+	add_call(&line, event->task, event->call);
+	return strbuf_take(&line);
+}
+
+json_t *trace_event_to_json(const struct trace_event *event)
+{
+	auto_free char *line = trace_event_to_json_line(event);
+
+	return json_loads(line, 0, NULL);
 }
 
 json_t *trace_summary_to_json(const struct trace_summary *summary)

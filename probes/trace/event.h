@@ -53,8 +53,8 @@ enum event_kind { EVENT_BEGIN, EVENT_SYSCALL, EVENT_SIGNAL, EVENT_EXIT };
 /* What it points to lasts only until the receiver returns. */
 struct trace_event {
 	enum event_kind kind;
-	/* NULL for EVENT_BEGIN. Under ptrace it is still stopped at a signal, and at a call whose
-	 * outcome is known. */
+	/* NULL for EVENT_BEGIN. Under ptrace it is still stopped at a signal and, if the request
+	 * has a witness or is brief, at a call whose outcome is known. */
 	const struct task *task;
 	const struct trace_begin *begin;
 	const struct trace_call *call;
@@ -71,5 +71,7 @@ const char *backend_name(enum backend backend);
 /* "unknown", "ok", "failed", "injected" or "withheld". */
 const char *outcome_name(enum outcome outcome);
 
+/* One line, with its newline. The caller frees it. */
+char *trace_event_to_json_line(const struct trace_event *event);
 json_t *trace_event_to_json(const struct trace_event *event);
 json_t *trace_summary_to_json(const struct trace_summary *summary);

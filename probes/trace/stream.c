@@ -227,6 +227,7 @@ struct tracer_hooks stream_open(const struct trace_request *request, enum backen
 		.exiting = on_exiting,
 		.gone = on_gone,
 		.never_let_go = request->dry_run,
+		.leave_runs_alongside = !request->witness && !request->brief,
 	};
 }
 

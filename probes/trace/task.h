@@ -56,6 +56,9 @@ struct tracer_hooks {
 	/* No task may run unobserved. One that would be let go is kept, or else killed: when it
 	 * outlives the command, and when heptad dies. */
 	bool never_let_go;
+	/* `leave` needs nothing of the stopped task, so the task runs on meanwhile. Its next call
+	 * still waits for the hook to return. */
+	bool leave_runs_alongside;
 };
 
 /* The reason for letting go of a task that outlives the command. */

@@ -283,7 +283,7 @@ static bool is_trapped(const struct task *task, int64_t result)
 	return false;
 }
 
-static void serve_exit(struct tracer *tracer, struct tracked *item, int64_t result)
+static void finish_call(struct tracked *item, int64_t result)
 {
 	struct task *task = &item->task;
 	bool restart = result <= -RESTART_FIRST && result >= -RESTART_LAST;
@@ -296,8 +296,13 @@ static void serve_exit(struct tracer *tracer, struct tracked *item, int64_t resu
 		arch_call_set_result(task->tid, task->result);
 	task->trapped = is_trapped(task, result);
 	task->in_call = false;
+}
+
+static void serve_exit(struct tracer *tracer, struct tracked *item, int64_t result)
+{
+	finish_call(item, result);
 	if (tracer->hooks->leave)
-		tracer->hooks->leave(tracer->context, task);
+		tracer->hooks->leave(tracer->context, &item->task);
 }
 
 static void serve_call(struct tracer *tracer, struct tracked *item)
@@ -307,9 +312,16 @@ static void serve_call(struct tracer *tracer, struct tracked *item)
 
 	if (entering > 0 && serve_entry(tracer, item, &call))
 		return;
-	if (entering == 0 && item->task.in_call)
+	if (entering != 0 || !item->task.in_call) {
+		resume(item, 0);
+	} else if (tracer->hooks->leave_runs_alongside) {
+		finish_call(item, call.result);
+		resume(item, 0);
+		tracer->hooks->leave(tracer->context, &item->task);
+	} else {
 		serve_exit(tracer, item, call.result);
-	resume(item, 0);
+		resume(item, 0);
+	}
 }
 
 /* Our own interruption ends epoll_wait and its like with EINTR (signal(7)). That is made a restart,
