@@ -56,7 +56,8 @@ static _Noreturn void become(const struct subject_request *request, int gate)
 		request->prepare(request->context);
 	execvp(program ? program : request->argv[0], request->argv);
 
-	int errnum = errno;
+	/* As to a shell, a folder of PATH that may not be searched holds nothing. */
+	int errnum = !program && errno == EACCES ? ENOENT : errno;
 	const char *message =
 		xasprintf("heptad: %s: %s\n", escape_terminal(request->argv[0]), strerror(errnum));
 	file_write_all(STDERR_FILENO, message, strlen(message));

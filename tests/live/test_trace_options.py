@@ -56,6 +56,15 @@ def test_a_command_that_cannot_start(backend):
         assert run(*command(backend, "--", name)).returncode == status
 
 
+@both_backends
+def test_a_closed_folder_in_path_does_not_make_a_missing_command_126(backend, scratch):
+    Path("closed").mkdir(mode=0)
+    done = run(*as_user("nobody"), "env", f"PATH={scratch}/closed:{os.environ['PATH']}",
+               *command(backend, "--", "no-such-program"))
+    Path("closed").rmdir()
+    assert done.returncode == 127
+
+
 @pytest.mark.parametrize("options, words", [
     (["--fail", "opnat=EIO"], "did you mean"),
     (["--fail", "open=EACCESS"], "did you mean EACCES"),
