@@ -119,8 +119,10 @@ static void settle_scratch(struct needs *needs)
 				       text_path_within(needs->items[j].path, need->path);
 		     j++)
 			in_use = needs->items[j].kind >= NEED_READ;
-		if (in_use)
+		if (in_use) {
 			need->kind = NEED_WRITE;
+			need->order = 0; /* a lasting change explains the line better */
+		}
 	}
 }
 

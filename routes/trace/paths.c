@@ -174,13 +174,46 @@ static void need_listing(struct survey *survey, const char *path)
 			   path, path);
 }
 
+/* Where a read led through a symbolic link that the run made, or NULL. Only the end state is known,
+ * and a name that was written may have become a link later: tar unpacks links in that way. */
+static char *read_beyond(const struct survey *survey, const struct ledger_row *row,
+			 const char *made)
+{
+	const struct ledger_row written = { row->path, USE_WRITE, .outcome = row->outcome };
+
+	if ((row->use != USE_READ && row->use != USE_EXECUTE) ||
+	    ledger_find(survey->ledger, &written))
+		return NULL;
+
+	auto_free char *above = folder_above(made), *folder = realpath(above, NULL);
+	auto_free char *own =
+		xasprintf("%s%s", folder && folder[1] ? folder : "", strrchr(made, '/'));
+	auto_free char *real = realpath(row->path, NULL);
+	auto_free char *also_made = real ? made_part(survey, real) : NULL;
+
+	return real && !also_made && !text_path_within(real, own) ? take_ptr(&real) : NULL;
+}
+
+static void need_for_made(struct survey *survey, const struct ledger_row *row, const char *made)
+{
+	auto_free char *target = read_beyond(survey, row, made);
+	struct stat file;
+
+	need_room_for(survey, made);
+	if (target && row->use == USE_EXECUTE)
+		need_program(survey, target);
+	else if (target && stat(target, &file) == 0)
+		need(survey, target, S_ISDIR(file.st_mode) ? NEED_FOLDER : NEED_READ,
+		     "read through a link that the run made");
+}
+
 static void survey_row(struct survey *survey, const struct ledger_row *row)
 {
 	auto_free char *made = made_part(survey, row->path);
 	struct stat file;
 
 	if (made)
-		need_room_for(survey, made);
+		need_for_made(survey, row, made);
 	else if (row->use == USE_GLANCE && lstat(row->path, &file) == 0 && S_ISLNK(file.st_mode))
 		need_above(survey, row->path, NEED_FOLDER, "holds the link");
 	else if (row->use <= USE_LOOK || row->errnum == EEXIST)

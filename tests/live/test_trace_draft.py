@@ -82,6 +82,14 @@ def test_tar(project):
     assert settings == [("rw", "project/out"), ("ro", "project/src"), ("net", "none")]
 
 
+def test_a_link_that_the_run_makes_grants_only_what_is_read_through_it(project):
+    script = "ln -s ../data out/d; ln -s ../../secrets/key out/k; touch -h out/k; cat out/d/in.json"
+    first = Trace(project.backend, "--draft", "../draft.ini", "--", "sh", "-c", script, prefix=project.prefix)
+    project.shell("rm out/*")
+    assert project.confined("sh", "-c", script).stdout == first.output == '{"n": 42}\n'
+    assert project.hides("out/k") and project.hides("data/unused")
+
+
 def test_python(project):
     project.draft("python3", "-B", "job.py")
     assert Path("out/made").read_text() == "84\n"
