@@ -64,6 +64,12 @@ def test_signals_arrive_and_nothing_is_left(end, status):
     wait_until(lambda: not bundle.exists() and not Path(f"/proc/{runsc}").exists(), "the bundle to go")
 
 
+def test_ls_works_or_the_plan_says_that_it_fails():
+    listed = run(*GVISOR, "--", "sh", "-c", "find /etc/passwd && ls /etc/passwd")
+    assert listed.stdout.startswith("/etc/passwd\n")
+    assert listed.returncode == 0 or "AT_NO_AUTOMOUNT" in run("heptad", "plan", *GVISOR[2:]).stdout
+
+
 def test_timeout():
     done = run(*GVISOR, "--timeout", "0.5", "--report", "report.json", "--", "sleep", "60")
     assert done.returncode == 137 and json.loads(Path("report.json").read_text())["limit"] == "timeout"

@@ -107,6 +107,9 @@ static void assess(const struct intent *intent, struct assessment *out)
 		return;
 	strlist_addf(&out->notes, "The workload sees itself as uid 0; to the host it is uid %u",
 		     meaning_identity(intent, &caller).host_uid);
+	strlist_add(&out->notes,
+		    "gVisor lacks some calls and flags. Debian 12's runsc (20221219) refuses "
+		    "AT_NO_AUTOMOUNT, so GNU ls and stat fail there; find and busybox ls work");
 	if (meaning_wants(intent, CONTROL_MEMORY))
 		strlist_add(&out->notes, "The memory limit counts gVisor's own too");
 	strlist_add(&out->steps, "Write an OCI bundle with an empty, read-only root");
