@@ -158,7 +158,8 @@ $(GUEST_CACHE)/%.ok: | $(BUILD)/heptad
 	@touch $@
 
 test-guest: all $(GUEST_KERNELS:%=$(GUEST_CACHE)/%.ok)
-	HEPTAD_GUEST_KERNELS=$(GUEST_CACHE)/heptad/kernels $(PYTEST) $(or $(ONLY),tests/guest)
+	HEPTAD_GUEST_KERNELS=$(GUEST_CACHE)/heptad/kernels $(PYTEST) $(IN_PAIRS:%=% --dist=loadgroup) \
+		$(or $(ONLY),tests/guest)
 
 test-dist: all static deb
 	$(PYTEST) $(IN_PAIRS) $(or $(ONLY),tests/dist)

@@ -18,7 +18,8 @@ def guest_home(tools):
     with tempfile.TemporaryDirectory(prefix="heptad-guest.", dir="/var/tmp") as name:
         home = Path(name)
         shutil.copytree(kernels, home / "kernels")
-        shutil.copytree(kernels, home / "cache/heptad/kernels")
+        # A snapshot belongs to its kernel's inode, so with links both names share one.
+        shutil.copytree(home / "kernels", home / "cache/heptad/kernels", copy_function=os.link)
         for folder in (home, home / "kernels"):
             folder.chmod(0o755)
         (home / "cache/heptad").chmod(0o700)

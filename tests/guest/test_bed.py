@@ -18,7 +18,8 @@ ALONE = """group=/sys/fs/cgroup/user/scope-$$; mkdir $group; echo $$ >$group/cgr
 """
 
 
-@pytest.fixture(scope="module", params=LANDLOCK_ABI)
+@pytest.fixture(scope="module", params=[pytest.param(release, marks=pytest.mark.xdist_group(release))
+                                        for release in LANDLOCK_ABI])
 def kernel(request):
     return request.param
 
@@ -59,7 +60,7 @@ def test_memory_limit_fires(bed):
 def test_task_limit_fires_for_a_user_with_a_delegated_cgroup(bed):
     done = bed.run(ALONE + """chown -R 65534 $group
         exec setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=-all heptad run --pids 4 -- \\
-            sh -c 'echo started; for i in 1 2 3 4 5 6; do sleep 9 & done'""")
+            sh -c 'echo started; for i in 1 2 3 4 5 6; do sleep 60 & done'""")
     assert done.stdout == "started\n" and "fork" in done.stderr and "pids" in done.stderr
 
 
@@ -77,7 +78,8 @@ test "$1 $2 $6 $7" = '--system call StartTransientUnit ssa(sv)a(sa(sv))'
 scope=/sys/fs/cgroup/user/$8; shift 8
 test "$*" = "fail 3 PIDs au 1 $PPID Delegate b true CollectMode s inactive-or-failed 0"
 test ! -e /run/refuse
-setsid sh -c "sleep 0.2; mkdir $scope; echo $PPID >$scope/cgroup.procs; echo $scope >/run/scope" &
+echo $scope >/run/scope
+setsid sh -c "sleep 0.2; mkdir $scope; echo $PPID >$scope/cgroup.procs" &
 sleep 0.1
 END
 chmod +x /run/bin/busctl

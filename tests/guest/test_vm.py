@@ -83,8 +83,9 @@ def test_a_reader_that_leaves_ends_the_writer():
 
 @pytest.mark.parametrize("flag, value, script", [
     ("timeout", "0.5", "trap '' TERM; sleep 60"), ("max-output", "100K", "yes"),
-    ("memory", "32M", "dd if=/dev/zero of=/dev/null bs=64M count=1"),
-    ("pids", "4", "for i in 1 2 3 4 5 6; do sleep 9 & done")])
+    # The least that still gets the default machine, and so its snapshot.
+    ("memory", "212M", "dd if=/dev/zero of=/dev/null bs=230M count=1"),
+    ("pids", "4", "for i in 1 2 3 4 5 6; do sleep 60 & done")])
 def test_limit_fires(flag, value, script):
     done = run(*VM, f"--{flag}", value, "--report", "report.json", "--", "sh", "-c", script)
     assert done.returncode and len(done.stdout) <= 100 << 10
