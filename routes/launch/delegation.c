@@ -12,7 +12,8 @@
 #include "base/text.h"
 #include "probes/state/status.h"
 
-enum { SYSTEMD_PATIENCE_MS = 5000 };
+/* As long as D-Bus itself waits for a reply. */
+enum { SYSTEMD_PATIENCE_MS = 25000 };
 
 static bool lists(const char *folder, const char *file, const char *word)
 {

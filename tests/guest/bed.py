@@ -28,7 +28,7 @@ class Bed:
         self.count += 1
         stem = self.folder / str(self.count)
         stem.write_text(script)
-        print(f"true | timeout -s KILL 90 sh -e {stem} >{stem}.out 2>{stem}.err; echo $?",
+        print(f"true | timeout -s KILL 300 sh -e {stem} >{stem}.out 2>{stem}.err; echo $?",
               file=self.shell.stdin, flush=True)
         status = self.shell.stdout.readline()
         assert status, "the guest has ended"

@@ -79,8 +79,10 @@ scope=/sys/fs/cgroup/user/$8; shift 8
 test "$*" = "fail 3 PIDs au 1 $PPID Delegate b true CollectMode s inactive-or-failed 0"
 test ! -e /run/refuse
 echo $scope >/run/scope
-setsid sh -c "sleep 0.2; mkdir $scope; echo $PPID >$scope/cgroup.procs" &
-sleep 0.1
+# Whatever is still in this process group when busctl ends is killed.
+mkfifo /run/detached.$$
+setsid sh -c "echo >/run/detached.$$; sleep 0.2; mkdir $scope; echo $PPID >$scope/cgroup.procs" &
+read -r _ </run/detached.$$
 END
 chmod +x /run/bin/busctl
 """

@@ -176,7 +176,7 @@ def test_qemu_is_jailed_inspected_and_dies_with_heptad(scratch):
         for name in ("user", "mnt", "pid", "net"):
             assert os.readlink(qemu / "ns" / name) != os.readlink(f"/proc/self/ns/{name}")
         shown = wait_until(lambda: (text := run("heptad", "inspect", launch.pid).stdout) and "read x" in text
-                           and "own word" in text and text, "the guest's state")
+                           and "own word" in text and text, "the guest's state", 120)
         assert "LOOSER" not in shown
     wait_until(lambda: not emulators(scratch), "QEMU to end")
 
