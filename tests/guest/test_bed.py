@@ -52,6 +52,15 @@ def test_why(bed, case):
     assert verdict in ("right", "proven"), note
 
 
+def test_a_write_reaches_the_host_while_the_file_is_open(bed):
+    done = bed.run(f"""cd {bed.folder}; mkfifo /tmp/release; exec 3>log; echo kept >&3
+        read -r _ </tmp/release &
+        cp /bin/echo program; ./program ran""")
+    seen = (bed.folder / "log").read_text()
+    bed.run("echo >/tmp/release")
+    assert (done.stdout, seen) == ("ran\n", "kept\n"), done.stderr
+
+
 def test_memory_limit_fires(bed):
     done = bed.run(ALONE + "exec heptad run --memory 24M -- dd if=/dev/zero of=/dev/null bs=48M count=1")
     assert done.returncode == 137 and "memory" in done.stderr

@@ -73,10 +73,11 @@ static int stage_share(const struct share *share, size_t index, struct error *er
 {
 	auto_free char *point = xasprintf(STAGE "/s%zu", index);
 
-	/* What the guest cannot change it may cache. The rest is cached only so that mmap works. */
+	/* What the guest cannot change it may cache. The rest is cached only so that mmap works.
+	 * Since Linux 6.4 that holds back write() too, unless told directio, which 6.1 ignores. */
 	if (mkdir(point, 0755) < 0 ||
 	    mount(strrchr(point, '/') + 1, point, "9p", PLAIN | (share->writable ? 0 : MS_RDONLY),
-		  share->writable ? SHARE_OPTIONS "mmap" : SHARE_OPTIONS "loose") < 0)
+		  share->writable ? SHARE_OPTIONS "mmap,directio" : SHARE_OPTIONS "loose") < 0)
 		return error_set(err, errno, "cannot mount the share of %s", share->path);
 	return 0;
 }
