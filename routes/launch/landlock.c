@@ -10,30 +10,18 @@
 #include <sys/syscall.h>
 
 #include "base/alloc.h"
+#include "probes/landlock_abi.h"
 #include "routes/launch/sandbox.h"
 
 enum {
-	EXECUTE = 1 << 0,
-	WRITE_FILE = 1 << 1,
-	READ_FILE = 1 << 2,
-	READ_DIR = 1 << 3,
-	MAKE_CHAR = 1 << 6,
-	MAKE_BLOCK = 1 << 11,
-	REFER = 1 << 13,
-	TRUNCATE = 1 << 14,
-	IOCTL_DEV = 1 << 15,
-	RESOLVE_UNIX = 1 << 16,
-
-	ON_FILES = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX,
-	TO_READ = EXECUTE | READ_FILE | READ_DIR,
-	TO_WRITE = (2 * RESOLVE_UNIX - 1) & ~(MAKE_CHAR | MAKE_BLOCK | IOCTL_DEV),
-	TO_DRIVE = READ_FILE | WRITE_FILE | READ_DIR | TRUNCATE | IOCTL_DEV,
+	ON_FILES = FS_EXECUTE | FS_WRITE_FILE | FS_READ_FILE | FS_TRUNCATE | FS_IOCTL_DEV |
+		   FS_RESOLVE_UNIX,
+	TO_READ = FS_EXECUTE | FS_READ_FILE | FS_READ_DIR,
+	TO_WRITE = (2 * FS_RESOLVE_UNIX - 1) & ~(FS_MAKE_CHAR | FS_MAKE_BLOCK | FS_IOCTL_DEV),
+	TO_DRIVE = FS_READ_FILE | FS_WRITE_FILE | FS_READ_DIR | FS_TRUNCATE | FS_IOCTL_DEV,
 };
 
-enum { BIND_TCP = 1 << 0, CONNECT_TCP = 1 << 1 };
-enum { SCOPE_ABSTRACT_SOCKET = 1 << 0, SCOPE_SIGNAL = 1 << 1 };
-enum { RULE_PATH = 1, RULE_PORT = 2, ASK_VERSION = 1 };
-enum { ABI_PORTS = 4, ABI_SCOPES = 6 };
+enum { ASK_VERSION = 1 };
 
 int landlock_abi(void)
 {
@@ -46,8 +34,8 @@ int landlock_abi(void)
 
 static uint64_t file_rights(int abi)
 {
-	return (REFER - 1) | (abi >= 2 ? REFER : 0) | (abi >= 3 ? TRUNCATE : 0) |
-	       (abi >= 5 ? IOCTL_DEV : 0) | (abi >= 9 ? RESOLVE_UNIX : 0);
+	return (FS_REFER - 1) | (abi >= 2 ? FS_REFER : 0) | (abi >= 3 ? FS_TRUNCATE : 0) |
+	       (abi >= 5 ? FS_IOCTL_DEV : 0) | (abi >= 9 ? FS_RESOLVE_UNIX : 0);
 }
 
 static void allow(struct landlock *landlock, const char *path, uint64_t access)
@@ -63,12 +51,12 @@ static uint64_t rights_for(enum path_access access)
 
 static void allow_view(struct landlock *landlock, const struct view *view)
 {
-	allow(landlock, "/", READ_DIR);
+	allow(landlock, "/", FS_READ_DIR);
 	for (size_t i = 0; i < view->count; i++) {
 		const struct piece *piece = &view->pieces[i];
 
 		if (piece->kind == PIECE_PROC)
-			allow(landlock, piece->target, READ_FILE | WRITE_FILE | TRUNCATE);
+			allow(landlock, piece->target, FS_READ_FILE | FS_WRITE_FILE | FS_TRUNCATE);
 		else if (piece->kind >= PIECE_BIND)
 			allow(landlock, piece->target, rights_for(piece->access));
 	}
@@ -87,7 +75,7 @@ static void allow_host(struct landlock *landlock, const struct sandbox *box)
 	for (size_t i = 0; i < intent->grant_count; i++)
 		allow(landlock, intent->grants[i].path,
 		      rights_for(meaning_path(intent, intent->grants[i].path)));
-	allow(landlock, "/proc", READ_FILE | READ_DIR);
+	allow(landlock, "/proc", FS_READ_FILE | FS_READ_DIR);
 	allow(landlock, box->scratch, TO_WRITE);
 }
 
@@ -123,7 +111,7 @@ int landlock_plan(struct sandbox *box, struct assessment *refusal)
 	if (ports && abi < ABI_PORTS)
 		return refuse(refusal, CONTROL_TCP_PORTS, abi);
 	landlock->handled.files = files ? file_rights(abi) : 0;
-	landlock->handled.ports = ports ? BIND_TCP | CONNECT_TCP : 0;
+	landlock->handled.ports = ports ? NET_BIND_TCP | NET_CONNECT_TCP : 0;
 	landlock->handled.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKET | SCOPE_SIGNAL : 0;
 	if (files && (box->namespaces & CLONE_NEWNS))
 		allow_view(landlock, &box->view);
@@ -144,7 +132,7 @@ static int add_file(const struct landlock *landlock, int ruleset, int fd, uint64
 		return -1;
 	/* There is only one reason to grant a socket by name. */
 	if (S_ISSOCK(st.st_mode))
-		rule.access |= RESOLVE_UNIX;
+		rule.access |= FS_RESOLVE_UNIX;
 	rule.access &= landlock->handled.files & (S_ISDIR(st.st_mode) ? UINT64_MAX : ON_FILES);
 	return (int)syscall(SYS_landlock_add_rule, ruleset, RULE_PATH, &rule, 0);
 }
@@ -157,8 +145,8 @@ static void add_descriptor(const struct landlock *landlock, int ruleset, int fd)
 
 	if (flags >= 0 && !(flags & O_PATH))
 		add_file(landlock, ruleset, fd,
-			 IOCTL_DEV | (mode != O_WRONLY ? READ_FILE : 0) |
-				 (mode != O_RDONLY ? WRITE_FILE | TRUNCATE : 0));
+			 FS_IOCTL_DEV | (mode != O_WRONLY ? FS_READ_FILE : 0) |
+				 (mode != O_RDONLY ? FS_WRITE_FILE | FS_TRUNCATE : 0));
 }
 
 static int add_files(const struct sandbox *box, int ruleset)
@@ -180,7 +168,7 @@ static int add_files(const struct sandbox *box, int ruleset)
 	for (size_t i = 0; i < request->extra_fds.count; i++)
 		add_descriptor(landlock, ruleset, request->extra_fds.items[i]);
 	if (request->program_fd > STDERR_FILENO)
-		add_file(landlock, ruleset, request->program_fd, EXECUTE | READ_FILE);
+		add_file(landlock, ruleset, request->program_fd, FS_EXECUTE | FS_READ_FILE);
 	return 0;
 }
 
@@ -214,8 +202,8 @@ int landlock_apply(const struct sandbox *box)
 	if (landlock->handled.files && add_files(box, ruleset) < 0)
 		return -1;
 	if (landlock->handled.ports &&
-	    (add_ports(box, ruleset, &box->intent->tcp_bind, BIND_TCP) < 0 ||
-	     add_ports(box, ruleset, &box->intent->tcp_connect, CONNECT_TCP) < 0))
+	    (add_ports(box, ruleset, &box->intent->tcp_bind, NET_BIND_TCP) < 0 ||
+	     add_ports(box, ruleset, &box->intent->tcp_connect, NET_CONNECT_TCP) < 0))
 		return -1;
 	if (syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
 		return step_failed(box, "landlock_restrict_self", NULL);

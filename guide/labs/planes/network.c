@@ -4,17 +4,8 @@
 #include <sys/ioctl.h>
 
 #include "guide/labs/stage.h"
+#include "probes/landlock_abi.h"
 #include "probes/net.h"
-
-/* From the kernel's uapi/linux/landlock.h, which the installed header may predate. */
-enum {
-	BIND_TCP = 1 << 0,
-	CONNECT_TCP = 1 << 1,
-	RULE_PORT = 2,
-	SCOPE_ABSTRACT_SOCKET = 1 << 0,
-	ABI_PORTS = 4,
-	ABI_SCOPES = 6
-};
 
 struct endpoint {
 	struct sockaddr_storage address;
@@ -83,7 +74,7 @@ static long low_port(struct stage *stage)
 
 static long landlock_bind(struct stage *stage)
 {
-	allow_only(stage, BIND_TCP, stage->walled ? 8080 : 0);
+	allow_only(stage, NET_BIND_TCP, stage->walled ? 8080 : 0);
 	return bind_port(stage, 0);
 }
 
@@ -91,7 +82,7 @@ static long landlock_connect(struct stage *stage)
 {
 	struct endpoint server = listen_at(stage, endpoint("127.0.0.1", 0));
 
-	allow_only(stage, CONNECT_TCP,
+	allow_only(stage, NET_CONNECT_TCP,
 		   stage->walled ? 443 : ntohs(((struct sockaddr_in *)&server.address)->sin_port));
 	return connect_to(stage, server, SOCK_STREAM);
 }

@@ -156,6 +156,7 @@ TEST(a_diagnosis_loosens_only_what_its_causes_call_for)
 	auto_intent struct intent intent = INTENT_DEFAULT;
 	auto_strlist struct strlist notes = { 0 };
 
+	setenv("HOME", "/home/user", 1);
 	strlist_split(&diagnosis.command, "mount -t tmpfs / /var/tmp", " ");
 	intent_from_diagnosis(&diagnosis, &intent, &notes);
 	strlist_free(&diagnosis.command);
