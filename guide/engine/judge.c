@@ -84,6 +84,8 @@ static enum standing standing_of(const struct scene *scene, const struct verdict
 		return STANDING_RULED_OUT;
 	if (wall == WALL_UNKNOWN || (tally->has_root && !verdict->is_root))
 		return STANDING_OPEN;
+	if (verdict->is_consequence)
+		return seen_directly || wall == best ? STANDING_POSSIBLE : STANDING_OPEN;
 	if (!fits(scene, verdict))
 		return seen_directly && best != WALL_ABSENT ? STANDING_LIKELY : STANDING_OPEN;
 	if (seen_directly)

@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "guide/engine/paraphrase.h"
 #include "guide/paste/paste.h"
 #include "probes/history/observer.h"
 
@@ -75,6 +76,17 @@ bool relevance_is_named(const struct incident *incident)
 	 */
 	return find_errno(echo, attempt->errnum) &&
 	       (!incident->overtaken || has_word(echo, attempt->path));
+}
+
+bool relevance_is_described(const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *path = scene->attempt.path;
+
+	/* Of several tries the last speaks for all, except that each device is a thing to provide.
+	 */
+	return (!incident->overtaken || (path && text_starts(path, "/dev/"))) &&
+	       !observer_is_upkeep(path) && paraphrase_fits(scene, strbuf_text(&incident->echo));
 }
 
 /* Whether the complaint is about this kind of thing, in whatever words. */
@@ -260,13 +272,17 @@ static enum standing own_link(const struct history *history, const struct incide
 		return blames_routine(history, incident) ? STANDING_POSSIBLE : STANDING_LIKELY;
 	if (relevance_is_named(incident))
 		return named_link(history, incident);
-	if (incident->overtaken || blames_routine(history, incident))
+
+	bool described = relevance_is_described(incident);
+	if ((incident->overtaken && !described) || blames_routine(history, incident))
 		return STANDING_RULED_OUT;
-	if (incident->moved_on)
+	if (incident->moved_on && !described)
 		return is_quoted(incident) && !is_probing(incident) ? STANDING_POSSIBLE
 								    : STANDING_RULED_OUT;
 	if (is_outvoted(history, incident) || paste_ends_in_own_fault(strbuf_text(&incident->echo)))
 		return STANDING_POSSIBLE;
+	if (described && (incident->moved_on || incident->overtaken || !is_on_topic(incident)))
+		return STANDING_LIKELY;
 	if (is_on_topic(incident))
 		return (incident->distance <= NEARBY_CALLS || is_quoted(incident)) &&
 				       (!is_probing(incident) ||
@@ -309,6 +325,18 @@ static bool left_something_missing(const struct history *history, const struct i
 	       !observer_is_upkeep(made) && text_path_within(missed, made);
 }
 
+/* A worker may hand its error to its parent, say nothing itself, and end well. */
+static bool is_relayed(const struct history *history, const struct incident *incident)
+{
+	if (incident->process->complained || incident->process->hushed || !incident->audible ||
+	    incident->ignored || !relevance_is_named(incident))
+		return false;
+	for_each_incident(history, later)
+		if (later->at > incident->at && !later->absorbed && relevance_is_named(later))
+			return false;
+	return !incident->inquiry.scene.attempt.path || is_quoted(incident);
+}
+
 enum standing relevance_of(const struct history *history, const struct incident *incident)
 {
 	enum standing link = own_link(history, incident);
@@ -317,7 +345,9 @@ enum standing relevance_of(const struct history *history, const struct incident 
 		link = lower(link, STANDING_LIKELY);
 	if (incident->ignored && !incident->latent)
 		link = lower(link, STANDING_POSSIBLE);
-	if (incident->absorbed && !incident->latent)
+	if (incident->absorbed && is_relayed(history, incident))
+		link = lower(link, STANDING_LIKELY);
+	else if (incident->absorbed && !incident->latent)
 		/* A pipeline succeeds although a member was killed, and what it wrote is then cut
 		 * short. */
 		link = incident->inquiry.scene.attempt.signo && !incident->superseded &&

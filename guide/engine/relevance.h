@@ -10,3 +10,5 @@
 enum standing relevance_of(const struct history *history, const struct incident *incident);
 /* Whether the process's complaint spells out the incident's errno. */
 bool relevance_is_named(const struct incident *incident);
+/* Whether what was said afterwards describes the failure in other words. */
+bool relevance_is_described(const struct incident *incident);

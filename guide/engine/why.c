@@ -40,10 +40,21 @@ static bool is_eclipsed(const struct weighed *all, size_t count, size_t index)
 		    other->echo.len == own->echo.len &&
 		    (relevance_is_named(other) ||
 		     (all[i].walled && (other->inquiry.scene.attempt.signo ||
-					(i > index && all[i].link >= all[index].link)))))
+					(i > index && all[i].link >= all[index].link &&
+					 !relevance_is_described(own))))))
 			return true;
 	}
 	return false;
+}
+
+/* Whether the incident's process would have had what the latent one's exec ignored. */
+static bool is_heir(const struct incident *incident, const struct incident *latent)
+{
+	const struct process *process = incident->process;
+
+	while (process && process != latent->process && process->born > latent->at)
+		process = process->parent;
+	return process == latent->process && incident->at > latent->at;
 }
 
 /* Privilege that was ignored explains only a refusal that privilege would have lifted. */
@@ -53,7 +64,7 @@ static bool is_beside_the_point(const struct weighed *all, size_t count,
 	for (size_t i = 0; i < count; i++) {
 
 		if (all[i].walled && all[i].link >= STANDING_LIKELY && !all[i].incident->latent &&
-		    (all[i].incident->process != latent->process ||
+		    (!is_heir(all[i].incident, latent) ||
 		     !inquiry_wants_privilege(&all[i].incident->inquiry)))
 			return true;
 	}
@@ -105,6 +116,21 @@ static void weigh(struct history *history, struct weighed *all)
 			all[i].link = STANDING_RULED_OUT;
 }
 
+/* A refusal that ignored privilege would have lifted is only that wall's symptom. */
+static void mark_consequences(const struct weighed *all, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct incident *latent = all[i].incident;
+
+		if (!latent->latent || !all[i].walled || all[i].link < STANDING_LIKELY)
+			continue;
+		for (size_t j = i + 1; j < count; j++)
+			if (is_heir(all[j].incident, latent))
+				inquiry_note_lost(&all[j].incident->inquiry,
+						  &latent->inquiry.scene.privilege);
+	}
+}
+
 static void list_calls(const struct weighed *all, size_t count, bool mattered,
 		       struct diagnosis *out)
 {
@@ -133,6 +159,7 @@ static void judge_history(struct history *history, struct diagnosis *out)
 	size_t count = history->incident_count;
 
 	weigh(history, all);
+	mark_consequences(all, count);
 	list_calls(all, count, true, out);
 	list_calls(all, count, false, out);
 	/* Walls first, so that what is ruled out for one failure cannot hide them. */
@@ -156,7 +183,7 @@ static void declare_innocent(const struct observation *run, struct diagnosis *ou
 		out->call_count && out->calls[0].mattered ? out->calls : NULL;
 	bool refused =
 		fatal && (text_ends(fatal->text, "EPERM") || text_ends(fatal->text, "EACCES"));
-	bool doubtful = refused || (history->let_go.count && !run->error_output && !fatal &&
+	bool doubtful = refused || (history->missed_something && !run->error_output && !fatal &&
 				    !history->last_routine_at);
 	struct candidate *innocent = judge_declare(
 		out, judge_innocent(), doubtful ? STANDING_POSSIBLE : STANDING_LIKELY, "%s",

@@ -124,7 +124,10 @@ static enum weight weigh_message(const char *line, const char *lower, struct out
 
 static bool is_complaint(const char *lower)
 {
-	static const char *const words[] = { "error", "fatal", "failed", "invalid", "exception" };
+	static const char *const words[] = { "error",	  "fatal",     "fail",	  "invalid",
+					     "exception", "bad ",      "wrong",	  "unexpected",
+					     "unknown",	  "malformed", "corrupt", "mismatch",
+					     "missing",	  "required",  "must be" };
 
 	for (size_t i = 0; i < ARRAY_LEN(words); i++)
 		if (strstr(lower, words[i]))

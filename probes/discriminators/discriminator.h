@@ -20,8 +20,11 @@ enum wall {
 /* A verdict without evidence says that the wall has nothing to do with such an attempt. */
 struct verdict {
 	enum wall wall;
-	int errnum;   /* what this wall answers; 0 if it accounts for whatever was seen */
-	bool is_root; /* the scene's other walls follow from this one, and go with it */
+	int errnum;	     /* what this wall answers; 0 if it accounts for whatever was seen */
+	bool is_root;	     /* the scene's other walls follow from this one, and go with it */
+	bool is_consequence; /* of a wall met earlier, and so not the thing to change */
+	uid_t owner; /* with `group`: of the file whose mode refuses, for a verdict about one */
+	gid_t group;
 	struct strlist evidence;
 	struct details details;
 };

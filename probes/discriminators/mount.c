@@ -57,9 +57,10 @@ static bool kernel_knows_type(const char *type)
 
 static void fs_not_userns_mountable(const struct scene *scene, struct verdict *out)
 {
-	/* The types with FS_USERNS_MOUNT. */
+	/* The types with FS_USERNS_MOUNT, less bpf, which then asks for the initial CAP_SYS_ADMIN.
+	 */
 	static const char mountable[] =
-		"tmpfs ramfs proc sysfs devpts mqueue cgroup cgroup2 cpuset overlay fuse binfmt_misc binder bpf";
+		"tmpfs ramfs proc sysfs devpts mqueue cgroup cgroup2 cpuset overlay fuse binfmt_misc binder";
 	const char *type = scene->attempt.name;
 
 	if (!scene_mounts_anew(scene) || !type || scene->actor.initial_userns ||

@@ -117,7 +117,8 @@ static void no_route(const struct scene *scene, struct verdict *out)
 	const struct net_route *route = &scene->net.route;
 	const char *host = scene->address.host;
 	/* Without any IPv6 address to send from, the kernel says so before it looks for a route. */
-	int errnum = scene->attempt.errnum == EADDRNOTAVAIL ? EADDRNOTAVAIL : route->errnum;
+	int errnum = scene->attempt.errnum == EADDRNOTAVAIL && strchr(host, ':') ? EADDRNOTAVAIL
+										 : route->errnum;
 
 	if (!reaches_out(scene) || scene->net.to_loopback)
 		return;

@@ -81,6 +81,8 @@ void refusal_describe(const struct scene *scene, const struct refusal *refusal, 
 		strlist_add(
 			&out->evidence,
 			"that owner is not the process's: it is how an id without a mapping is shown");
+	out->owner = node->uid;
+	out->group = node->gid;
 	verdict_place(out, scene, refusal->place, node);
 	verdict_detail(out, DETAIL_PATH, "%s", node->path);
 	verdict_detail(out, DETAIL_ID, "%u", status->uid[ID_FILESYSTEM]);

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "base/size.h"
 #include "base/text.h"
 #include "probes/discriminators/discriminator.h"
@@ -198,11 +199,28 @@ static bool is_out_of_inodes(const struct scene *scene, const struct node *node)
 	       (scene_creates(scene) || scene->effect == EFFECT_LINK || scene->reported);
 }
 
+/* The folder in which another wall refused to make a file, if its filesystem counts its room. */
+static const struct node *refused_before_room(const struct scene *scene)
+{
+	const struct node *folder = &scene->place.parent;
+	long type = folder->filesystem.f_type;
+
+	if (scene->reported || !folder->exists || !scene_creates(scene) ||
+	    !text_among(errno_name(scene->attempt.errnum), "EROFS EACCES EPERM"))
+		return NULL;
+	return type == TMPFS_MAGIC || type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC ? folder
+											  : NULL;
+}
+
 static void disk_full(const struct scene *scene, struct verdict *out)
 {
 	const struct place *place;
 	const struct node *node = short_of_room(scene, &place);
+	const struct node *waiting =
+		scene->effect == EFFECT_OPEN ? refused_before_room(scene) : NULL;
 
+	if (waiting && waiting->filesystem.f_blocks && !waiting->filesystem.f_bfree)
+		node = waiting;
 	if (!node) {
 		if (scene->reported && !scene_new_namespaces(scene) &&
 		    (scene->attempt.errnum == ENOSPC || scene->attempt.signo == SIGBUS))
@@ -221,7 +239,7 @@ static void disk_full(const struct scene *scene, struct verdict *out)
 		wall = total && scene->reported && !is_out_of_inodes(scene, node) ? WALL_SUSPECTED
 										  : WALL_ABSENT;
 	/* Blocks that are free may still be out of reach, by a quota or a reserve. */
-	verdict_set(out, wall == WALL_DEDUCED ? WALL_SUSPECTED : wall, 0,
+	verdict_set(out, wall == WALL_DEDUCED ? WALL_SUSPECTED : wall, node == waiting ? ENOSPC : 0,
 		    "the filesystem has %s free of %s", size_format(free_bytes).text,
 		    size_format(total).text);
 	verdict_place(out, scene, place, node);
@@ -244,8 +262,11 @@ static void inodes_full(const struct scene *scene, struct verdict *out)
 {
 	const struct place *place;
 	const struct node *node = short_of_room(scene, &place);
+	const struct node *waiting = refused_before_room(scene);
 
-	if (!node || scene->attempt.errnum != ENOSPC)
+	if (waiting && is_out_of_inodes(scene, waiting))
+		node = waiting;
+	else if (!node || scene->attempt.errnum != ENOSPC)
 		return;
 
 	uint64_t total = node->filesystem.f_files, unused = node->filesystem.f_ffree;

@@ -84,18 +84,16 @@ static bool has_filter(const struct scene *scene)
 		       : scene->actor.status.seccomp_mode;
 }
 
-/* With an errno and no call, the filter is asked about every call. */
-static void seccomp_any_call(const struct scene *scene, struct verdict *out)
+enum { FEW_CALLS = 6 };
+
+/* Adds every call that the inherited filters answer in this way. */
+static void list_answered(enum shadow_verdict verdict, int errnum, struct strlist *out)
 {
-	enum { FEW_CALLS = 6 };
 	auto_free struct shadow_call *calls = xcalloc(ARCH_CALL_LIMIT, sizeof(*calls));
 	auto_free struct shadow_answer *answers = xcalloc(ARCH_CALL_LIMIT, sizeof(*answers));
-	auto_strlist struct strlist refused = { 0 };
 	char name[32];
 	size_t count = 0;
 
-	if (!scene->attempt.errnum || !scene->actor.has_our_walls || !has_filter(scene))
-		return;
 	/* The kernel lets the calls of its own uprobes past every filter, so those cannot be
 	 * shadowed. */
 	for (int number = 0; number < ARCH_CALL_LIMIT; number++)
@@ -104,10 +102,20 @@ static void seccomp_any_call(const struct scene *scene, struct verdict *out)
 			calls[count++].number = number;
 	shadow_ask_all(calls, count, answers);
 	for (size_t i = 0; i < count; i++)
-		if (answers[i].verdict == SHADOW_ERRNO &&
-		    answers[i].errnum == scene->attempt.errnum &&
+		if (answers[i].verdict == verdict &&
+		    (verdict != SHADOW_ERRNO || answers[i].errnum == errnum) &&
 		    arch_call_name(ARCH_NATIVE, calls[i].number, name))
-			strlist_add(&refused, name);
+			strlist_add(out, name);
+}
+
+/* With an errno and no call, the filter is asked about every call. */
+static void seccomp_any_call(const struct scene *scene, struct verdict *out)
+{
+	auto_strlist struct strlist refused = { 0 };
+
+	if (!scene->attempt.errnum || !scene->actor.has_our_walls || !has_filter(scene))
+		return;
+	list_answered(SHADOW_ERRNO, scene->attempt.errnum, &refused);
 
 	auto_free char *list = refused.count > FEW_CALLS ? xasprintf("%zu calls", refused.count)
 							 : strlist_join(&refused, ", ");
@@ -151,6 +159,26 @@ static void seccomp_errno(const struct scene *scene, struct verdict *out)
 	}
 }
 
+/* The fatal call was not seen, but a short list of those that kill narrows it down. A filter that
+ * keeps heptad from tracing has the debugger's calls on that list, and few programs make them. */
+static void name_fatal_calls(struct verdict *out)
+{
+	auto_strlist struct strlist fatal = { 0 }, everyday = { 0 };
+
+	list_answered(SHADOW_KILLS, 0, &fatal);
+	if (!fatal.count || fatal.count > FEW_CALLS)
+		return;
+
+	auto_free char *list = strlist_join(&fatal, ", ");
+	strlist_addf(&out->evidence, "the call was not seen; the filter kills for %s", list);
+	for (size_t i = 0; i < fatal.count; i++)
+		if (fatal.count == 1 ||
+		    !text_among(fatal.items[i], "ptrace process_vm_readv process_vm_writev"))
+			strlist_add(&everyday, fatal.items[i]);
+	if (everyday.count == 1)
+		verdict_detail(out, DETAIL_CALL, "%s", everyday.items[0]);
+}
+
 static void seccomp_kill(const struct scene *scene, struct verdict *out)
 {
 	const struct attempt *attempt = &scene->attempt;
@@ -171,6 +199,8 @@ static void seccomp_kill(const struct scene *scene, struct verdict *out)
 			    "SIGSYS hardly ever comes from anything but a seccomp filter");
 	else
 		verdict_absent(out, "no filter kills for %s", attempt->call);
+	if (!attempt->call[0] && scene->reported && scene->actor.has_our_walls && has_filter(scene))
+		name_fatal_calls(out);
 }
 
 static void syscall_unimplemented(const struct scene *scene, struct verdict *out)

@@ -140,6 +140,8 @@ static void process_ended(struct history *history, struct process *process, int 
 	while (heir && heir->ended)
 		heir = heir->parent;
 	process->ended = true;
+	history->missed_something |= status < 0 && !history->command_ended && !process->complained;
+	history->command_ended |= status >= 0 && !process->parent;
 	if (code && process->routine_at > history->last_routine_at) {
 		attempt_free(&history->last_routine);
 		attempt_copy(&process->routine, &history->last_routine);

@@ -95,8 +95,11 @@ struct history {
 	unsigned repeats;      /* failures in a row with one call and errno */
 	struct layer **layers; /* every layer, for release */
 	size_t layer_count;
-	bool sent_kill;		     /* a watched process sent SIGKILL */
-	struct strlist let_go;	     /* a sentence for each process that was let go */
+	bool sent_kill;	       /* a watched process sent SIGKILL */
+	struct strlist let_go; /* a sentence for each process that was let go */
+	bool command_ended;
+	bool missed_something; /* a process was let go while the command ran, before any complaint
+				*/
 	struct attempt last_routine; /* the last ordinary failure of a process that then failed */
 	uint64_t last_routine_at;
 };
