@@ -89,8 +89,8 @@ bool relevance_is_described(const struct incident *incident)
 	       !observer_is_upkeep(path) && paraphrase_fits(scene, strbuf_text(&incident->echo));
 }
 
-/* Whether the complaint is about this kind of thing, in whatever words. */
-static bool is_on_topic(const struct incident *incident)
+/* The words that a complaint about this kind of thing uses, or NULL. */
+static const char *topic_of(const struct scene *scene)
 {
 	static const char network[] =
 		"connect|resol|timed out|timeout|network|reach|socket|lookup|name or service|packet loss";
@@ -105,12 +105,53 @@ static bool is_on_topic(const struct incident *incident)
 		[EFFECT_SEND] = network,
 		[EFFECT_RECEIVE] = network,
 	};
+
+	return scene_is(scene, "socket") ? network : by_effect[scene->effect];
+}
+
+/* Whether the complaint is about this kind of thing, in whatever words. */
+static bool is_on_topic(const struct incident *incident)
+{
 	const struct scene *scene = &incident->inquiry.scene;
-	const char *echo = strbuf_text(&incident->echo),
-		   *words = scene_is(scene, "socket") ? network : by_effect[scene->effect];
+	const char *echo = strbuf_text(&incident->echo), *words = topic_of(scene);
 
 	return is_quoted(incident) || (words && says(echo, words)) ||
 	       (scene->effect == EFFECT_OTHER && has_word(echo, scene->attempt.call));
+}
+
+/* A word of the topic turns up by chance in other complaints, but not as what could not be done. */
+static bool says_it_failed(const struct incident *incident)
+{
+	enum { REACH = 18 };
+	static const char *const inability[] = { "cannot ",   "can't ",	    "could not ",
+						 "couldn't ", "unable to ", "failed to " };
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *echo = strbuf_text(&incident->echo), *words = topic_of(scene);
+
+	if (is_quoted(incident) || scene->effect == EFFECT_MOUNT || !words ||
+	    (scene->attempt.short_write && says(echo, "short write|wrote only")))
+		return true;
+	for (size_t i = 0; i < ARRAY_LEN(inability); i++) {
+		for (const char *at = echo; (at = strcasestr(at, inability[i])); at++) {
+			auto_free char *object = xstrndup(at + strlen(inability[i]), REACH);
+
+			if (says(object, words))
+				return true;
+		}
+	}
+	return relevance_is_described(incident);
+}
+
+/* A program that gives up over a file names it. Without that, the errno's words may be another's.
+ */
+static bool lacks_its_path(const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+
+	return (scene->effect == EFFECT_OPEN || scene->effect == EFFECT_LOOK ||
+		scene->effect == EFFECT_ACCESS) &&
+	       scene->attempt.errnum == EACCES && scene->attempt.path &&
+	       !text_path_within(scene->attempt.path, "/dev") && !is_quoted(incident);
 }
 
 /* Whether the complaint at least sounds like this errno. */
@@ -255,6 +296,8 @@ static enum standing named_link(const struct history *history, const struct inci
 	/* Tidying up on the way out, after the real error. */
 	if (incident->after_complaint && scene->effect == EFFECT_REMOVE)
 		return says(incident->echo.data, "ignored") ? STANDING_POSSIBLE : STANDING_LIKELY;
+	if (lacks_its_path(incident))
+		return STANDING_LIKELY;
 	return (*sequel || incident->carried_on_at) && !sequel_confirms(incident) ? STANDING_LIKELY
 										  : STANDING_PROVEN;
 }
@@ -285,6 +328,7 @@ static enum standing own_link(const struct history *history, const struct incide
 		return STANDING_LIKELY;
 	if (is_on_topic(incident))
 		return (incident->distance <= NEARBY_CALLS || is_quoted(incident)) &&
+				       says_it_failed(incident) &&
 				       (!is_probing(incident) ||
 					incident->inquiry.scene.effect == EFFECT_MOUNT)
 			       ? STANDING_PROVEN

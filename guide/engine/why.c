@@ -117,17 +117,18 @@ static void weigh(struct history *history, struct weighed *all)
 }
 
 /* A refusal that ignored privilege would have lifted is only that wall's symptom. */
-static void mark_consequences(const struct weighed *all, size_t count)
+static void mark_consequences(struct weighed *all, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct incident *latent = all[i].incident;
 
-		if (!latent->latent || !all[i].walled || all[i].link < STANDING_LIKELY)
+		if (!latent->latent || !all[i].walled || all[i].link < STANDING_POSSIBLE)
 			continue;
 		for (size_t j = i + 1; j < count; j++)
-			if (is_heir(all[j].incident, latent))
-				inquiry_note_lost(&all[j].incident->inquiry,
-						  &latent->inquiry.scene.privilege);
+			if (all[j].link >= STANDING_LIKELY && is_heir(all[j].incident, latent) &&
+			    inquiry_note_lost(&all[j].incident->inquiry,
+					      &latent->inquiry.scene.privilege))
+				all[i].link = STANDING_LIKELY;
 	}
 }
 

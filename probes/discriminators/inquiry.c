@@ -95,18 +95,21 @@ static bool is_lifted(const struct scene *scene, const struct privilege *privile
 	return text_equal(name, "file-mode") && grants_file(scene, privilege, &answer->verdict);
 }
 
-void inquiry_note_lost(struct inquiry *inquiry, const struct privilege *privilege)
+bool inquiry_note_lost(struct inquiry *inquiry, const struct privilege *privilege)
 {
+	bool any = false;
+
 	for (size_t i = 0; i < inquiry->count; i++) {
 		struct verdict *verdict = &inquiry->answers[i].verdict;
 
 		if (verdict->wall < WALL_SUSPECTED || verdict->is_consequence ||
 		    !is_lifted(&inquiry->scene, privilege, &inquiry->answers[i]))
 			continue;
-		verdict->is_consequence = true;
+		any = verdict->is_consequence = true;
 		strlist_add(&verdict->evidence,
 			    "the privilege that exec ignored would have got past this");
 	}
+	return any;
 }
 
 void inquiry_free(struct inquiry *inquiry)

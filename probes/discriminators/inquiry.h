@@ -21,6 +21,7 @@ void inquiry_open(struct inquiry *inquiry);
 const struct verdict *inquiry_verdict(struct inquiry *inquiry, const char *name);
 /* Whether a capability or another uid would have let the attempt through. */
 bool inquiry_wants_privilege(struct inquiry *inquiry);
-/* An earlier exec ignored this privilege. Marks the walls that it would have lifted. */
-void inquiry_note_lost(struct inquiry *inquiry, const struct privilege *privilege);
+/* An earlier exec ignored this privilege. Marks the walls that it would have lifted, and returns
+ * whether there were any. */
+bool inquiry_note_lost(struct inquiry *inquiry, const struct privilege *privilege);
 void inquiry_free(struct inquiry *inquiry);
