@@ -9,31 +9,9 @@
 
 #include "base/child.h"
 #include "probes/discriminators/refusal.h"
+#include "probes/landlock_abi.h"
 
-/* From the kernel's uapi/linux/landlock.h, which the installed header may predate. */
-enum {
-	FS_EXECUTE = 1 << 0,
-	FS_WRITE_FILE = 1 << 1,
-	FS_READ_FILE = 1 << 2,
-	FS_READ_DIR = 1 << 3,
-	FS_REMOVE_DIR = 1 << 4,
-	FS_REMOVE_FILE = 1 << 5,
-	FS_MAKE_CHAR = 1 << 6,
-	FS_MAKE_DIR = 1 << 7,
-	FS_MAKE_REG = 1 << 8,
-	FS_MAKE_SOCK = 1 << 9,
-	FS_MAKE_FIFO = 1 << 10,
-	FS_MAKE_BLOCK = 1 << 11,
-	FS_MAKE_SYM = 1 << 12,
-	FS_REFER = 1 << 13,
-	FS_TRUNCATE = 1 << 14,
-	NET_BIND_TCP = 1 << 0,
-	NET_CONNECT_TCP = 1 << 1,
-	SCOPE_ABSTRACT_SOCKET = 1 << 0,
-	MOST_LAYERS = 16,
-};
-
-enum { WITNESS_TIMEOUT_MS = 3000, DEEPEST_FOLDER = 256 };
+enum { MOST_LAYERS = 16, WITNESS_TIMEOUT_MS = 3000, DEEPEST_FOLDER = 256 };
 
 /* A process may have 16 layers, so the room that is left tells how many it has. */
 static void count_layers(UNUSED const void *context, void *result)
