@@ -381,11 +381,22 @@ static bool is_relayed(const struct history *history, const struct incident *inc
 	return !incident->inquiry.scene.attempt.path || is_quoted(incident);
 }
 
+/* A search that met a closed folder says "not found", and what it sought may not be there at all.
+ */
+static bool may_be_missing_anyway(const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+
+	return (scene->effect == EFFECT_EXEC || scene->effect == EFFECT_LOOK) &&
+	       scene->place.errnum && scene->attempt.errnum == EACCES &&
+	       says(strbuf_text(&incident->echo), "not found|no such file");
+}
+
 enum standing relevance_of(const struct history *history, const struct incident *incident)
 {
 	enum standing link = own_link(history, incident);
 
-	if (incident->unconfirmed)
+	if (incident->unconfirmed || may_be_missing_anyway(incident))
 		link = lower(link, STANDING_LIKELY);
 	if (incident->ignored && !incident->latent)
 		link = lower(link, STANDING_POSSIBLE);

@@ -153,3 +153,11 @@ def test_an_unmapped_owner_is_not_taken_for_nobody():
     Path("secret").touch(mode=0o600)
     inside = [*NOBODY, "unshare", "--map-user=65534", "--map-group=65534", "wall", "--rw", "/", "--"]
     assert named(report(*inside, *WHY_JSON, "cat", "secret")) == [("file-mode", "proven")]
+
+
+@needs_root
+def test_a_closed_folder_on_the_path_is_no_proof_for_a_missing_program():
+    Path("private").mkdir(mode=0o700)
+    document = report(*NOBODY, "env", f"PATH={Path.cwd()}/private:{os.environ['PATH']}", *WHY_JSON, "nosuch")
+    assert document["status"] == 127
+    assert "proven" not in [cause["certainty"] for cause in document["causes"]]
