@@ -36,6 +36,9 @@ def scratch(tools, monkeypatch):
         monkeypatch.setenv("PATH", f"{tools}:/usr/sbin:/usr/bin:/sbin:/bin")
         monkeypatch.setenv("LC_ALL", "C")
         monkeypatch.setenv("XDG_CACHE_HOME", str(top / "cache"))
+        monkeypatch.setenv("PWD", str(top / "work"))
+        for variable in ("OLDPWD", "NO_COLOR", "TMPDIR", "MAKEFLAGS"):
+            monkeypatch.delenv(variable, raising=False)
         monkeypatch.chdir(top / "work")
         yield top / "work"
 

@@ -113,8 +113,9 @@ def test_the_command_is_printed_bare_and_whole(heptad):
 def test_an_idle_screen_never_wakes():
     with Terminal(["heptad"]) as heptad:
         heptad.see("just now").until(lambda: process_status(heptad.process.pid)["State"][0] == "S", "rest")
+        heptad.until(lambda: not heptad.read(0.5), "the last frame")
         before = process_status(heptad.process.pid)
-        assert not heptad.read(1.2) or not heptad.read(1.2)
+        assert not heptad.read(1.2)
         after = process_status(heptad.process.pid)
         assert int(after["voluntary_ctxt_switches"]) - int(before["voluntary_ctxt_switches"]) <= 1
         assert int(after["VmHWM"].split()[0]) < 10000
