@@ -119,7 +119,8 @@ static bool kill_children(void)
 
 static void kill_everything(struct init *init)
 {
-	if (init->box->namespaces & CLONE_NEWPID) {
+	/* kill(-1) reaches every process in view, so the kernel must agree that they are ours. */
+	if (init->box->namespaces & CLONE_NEWPID && getpid() == 1) {
 		/* The kernel kills and reaps the rest when we exit. */
 		if (!init->ended)
 			kill(-1, SIGKILL);

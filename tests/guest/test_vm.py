@@ -182,7 +182,10 @@ def test_qemu_is_jailed_inspected_and_dies_with_heptad(scratch):
 
 
 def test_a_guest_that_panics_is_reported_with_its_console():
-    done = run(*VM, "--user", "0", "--cap", "all", "--", "sh", "-c", "echo c >/proc/sysrq-trigger")
+    boot_id = "/proc/sys/kernel/random/boot_id"
+    with open(boot_id) as ours:
+        crash = f'id=$(cat {boot_id}) && [ "$id" != {ours.read().strip()} ] && echo c >/proc/sysrq-trigger'
+    done = run(*VM, "--user", "0", "--cap", "all", "--", "sh", "-c", crash)
     assert done.returncode == 125 and "sysrq triggered crash" in done.stderr
 
 
