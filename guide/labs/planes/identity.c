@@ -93,7 +93,7 @@ const struct lab identity_labs[] = {
 		.cause = "cap-missing",
 		.repair = "Ask for no more than is still permitted.",
 		.moral =
-			"The permitted set only shrinks. A capability has to be granted by whatever starts the process.",
+			"capset can only shrink the permitted set. It grows at an exec, within what the starter left in the bounding and inheritable sets, or inside a new user namespace.",
 		.play = take_back,
 	},
 	{
@@ -107,7 +107,7 @@ const struct lab identity_labs[] = {
 		.cause = "cap-missing",
 		.repair = "Keep CAP_SYS_ADMIN too.",
 		.moral =
-			"The kernel asks for a capability, never for uid 0. That is why sudo changes nothing in a container.",
+			"mount asks for a capability, and not for uid 0. That is why sudo changes nothing in a container.",
 		.namespaces = CLONE_NEWUSER | CLONE_NEWNS,
 		.play = root_cannot_mount,
 	},

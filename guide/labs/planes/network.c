@@ -221,7 +221,7 @@ const struct lab network_labs[] = {
 		.cause = "no-route",
 		.repair = "Add a default route.",
 		.moral =
-			"An answer at once comes from the routing table; a firewall that drops makes you wait. A route alone does not show that anyone answers.",
+			"No packet was sent, so this answer comes from the routing table; a firewall that drops makes a TCP connect wait. A route alone does not show that anyone answers.",
 		.namespaces = CLONE_NEWUSER | CLONE_NEWNET,
 		.play = no_route,
 	},
