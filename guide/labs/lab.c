@@ -25,13 +25,18 @@ const struct lab *lab_at(size_t index)
 	return NULL;
 }
 
+size_t lab_index(const struct lab *lab)
+{
+	size_t index = 0;
+
+	while (lab_at(index) != lab)
+		index++;
+	return index;
+}
+
 size_t lab_count(void)
 {
-	size_t count = 0;
-
-	while (lab_at(count))
-		count++;
-	return count;
+	return lab_index(NULL);
 }
 
 enum plane lab_plane(const struct lab *lab)

@@ -32,6 +32,7 @@ extern const struct lab identity_labs[], syscall_labs[], path_labs[], network_la
 size_t lab_count(void);
 /* By plane. NULL past the end. */
 const struct lab *lab_at(size_t index);
+size_t lab_index(const struct lab *lab);
 enum plane lab_plane(const struct lab *lab);
 /* In any letter case. The error suggests the name that was meant. */
 const struct lab *lab_find(const char *name, struct error *err);

@@ -110,15 +110,6 @@ static void begin(struct app *app, struct session *session, const struct lab *la
 	rehearsal_start(app, &session->rehearsal);
 }
 
-static const struct lab *lab_after(const struct lab *lab)
-{
-	size_t index = 0;
-
-	while (lab_at(index) != lab)
-		index++;
-	return lab_at((index + 1) % lab_count());
-}
-
 static void handle(struct app *app, void *state, enum request request)
 {
 	struct session *session = state;
@@ -128,7 +119,7 @@ static void handle(struct app *app, void *state, enum request request)
 	if (rehearsal_failed(rehearsal)) {
 		begin(app, session, rehearsal->lab, request == REQUEST_ENTER);
 	} else if (request == REQUEST_ENTER) {
-		begin(app, session, lab_after(rehearsal->lab), false);
+		begin(app, session, lab_at((lab_index(rehearsal->lab) + 1) % lab_count()), false);
 	} else if (request == REQUEST_SAVE) {
 		app_save_json(app, "heptad-lab.json", lab_report_to_json(&rehearsal->play.report));
 	} else {

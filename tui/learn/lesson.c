@@ -43,15 +43,7 @@ static void receive(struct app *app, void *state, json_t *message)
 		app_warn(app, "%s", err.text);
 }
 
-static void measured(struct app *app, UNUSED void *state, const char *failure)
-{
-	if (failure)
-		app_warn(app, "%s", failure);
-}
-
-static const struct job_kind measuring = {
-	.name = "probing", .work = measure, .receive = receive, .end = measured
-};
+static const struct job_kind measuring = { .name = "probing", .work = measure, .receive = receive };
 
 static void describe(void *state, struct page *out)
 {

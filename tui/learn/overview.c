@@ -124,13 +124,10 @@ static const struct screen overview_screen = { .describe = describe,
 void overview_open(struct app *app)
 {
 	struct tour *tour = xcalloc(1, sizeof(*tour));
-	size_t example = 0;
 
 	*tour = (struct tour){ .own = app_state(app, TAB_DIAGNOSE),
 			       .rehearsal.source = REHEARSE_EITHER,
 			       .checks.columns = columns };
-	while (lab_at(example) != lab_find(STORY_EXAMPLE, NULL))
-		example++;
 	app_push(app, &overview_screen, tour);
-	go_to(app, tour, has_own(tour) ? lab_count() : example);
+	go_to(app, tour, has_own(tour) ? lab_count() : lab_index(lab_find(STORY_EXAMPLE, NULL)));
 }

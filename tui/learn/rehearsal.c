@@ -42,7 +42,7 @@ static void end(UNUSED struct app *app, void *state, const char *failure)
 }
 
 static const struct job_kind rehearsing = {
-	.name = "the lab", .work = work, .receive = receive, .end = end
+	.name = "running the lab", .work = work, .receive = receive, .end = end
 };
 
 void rehearsal_start(struct app *app, struct rehearsal *rehearsal)
