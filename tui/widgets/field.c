@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "tui/core/keys.h"
 
 static void replace(struct field *field, size_t from, size_t to, const char *text, size_t len)
@@ -22,14 +23,18 @@ static void replace(struct field *field, size_t from, size_t to, const char *tex
 bool field_insert(struct field *field, const char *text)
 {
 	auto_free char *line = xstrdup(text);
-	size_t len = strlen(line);
+	size_t len = 0, end = strlen(text);
 
-	while (len && line[len - 1] == '\n')
-		len--;
+	while (end && text[end - 1] == '\n')
+		end--;
+	for (size_t at = 0; at < end; at++) {
+		if (text_starts(text + at, "\\\n"))
+			at++;
+		else
+			line[len++] = strchr("\n\t", text[at]) ? ' ' : text[at];
+	}
 	if (field->text.len + len > FIELD_LIMIT)
 		return false;
-	for (char *at = line; (at = strpbrk(at, "\n\t"));)
-		*at = ' ';
 	replace(field, field->cursor, field->cursor, line, len);
 	return true;
 }

@@ -12,7 +12,8 @@ struct field {
 	size_t cursor; /* in bytes */
 };
 
-/* Inserts at the cursor, with line ends as spaces. Text that would pass the limit is refused. */
+/* Inserts at the cursor, with line ends as spaces; after a backslash, as in a shell, a line end
+ * joins its lines. Text that would pass the limit is refused. */
 bool field_insert(struct field *field, const char *text);
 /* Returns whether the key is one that edits or moves the cursor. */
 bool field_key(struct field *field, int key);

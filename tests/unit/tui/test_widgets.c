@@ -117,6 +117,14 @@ TEST(a_field_edits_whole_characters)
 	assert_false(field_key(&field, KEY_UP));
 }
 
+TEST(a_field_joins_continued_lines)
+{
+	AUTO(field_free) struct field field = { 0 };
+
+	assert_true(field_insert(&field, "mount \\\n\t-t tmp\\\nfs a\\ b\n"));
+	assert_string_equal(field.text.data, "mount  -t tmpfs a\\ b");
+}
+
 TEST(a_command_needs_a_shell_only_for_a_shells_syntax)
 {
 	static const char *const cases[][2] = {
