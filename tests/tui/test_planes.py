@@ -65,3 +65,11 @@ def test_results_go_stale_when_the_epoch_moves():
             check=True)
         heptad.until(lambda: "STALE" in heptad.press(DOWN, UP).text, "the results to go stale")
         heptad.see("Press r to probe again").press("r").see("Something failed", "just now")
+
+
+@pytest.mark.parametrize("saved, keys, page", [
+    ("container.json", [ENTER, ENTER], "^Asks"), ("mount.json", [ENTER], "^Evidence"),
+    ("mount.json", ["f"], "^Fixes for")])
+def test_a_saved_report_is_labelled_on_the_pages_behind_it(saved, keys, page):
+    with Terminal(["heptad", "--open", SAVED.with_name(saved)]) as heptad:
+        heptad.see("SAVED").press(*keys).gone("w Save report").see(page, "Esc Back", "SAVED")

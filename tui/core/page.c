@@ -31,6 +31,27 @@ void page_age(struct page *page, time_t measured_at)
 	page->expires_ms = clock_now_ms() + (unit - age % unit) * 1000;
 }
 
+struct viewpoint viewpoint_copy(const struct page *page)
+{
+	return (struct viewpoint){
+		xstrdup(strbuf_text(&page->view)),
+		xstrdup(page->age_ink == INK_UNKNOWN ? strbuf_text(&page->age) : ""),
+	};
+}
+
+void viewpoint_show(const struct viewpoint *viewpoint, struct page *out)
+{
+	strbuf_puts(&out->view, viewpoint->view);
+	strbuf_puts(&out->age, viewpoint->caveat);
+	out->age_ink = INK_UNKNOWN;
+}
+
+void viewpoint_free(struct viewpoint *viewpoint)
+{
+	free(viewpoint->view);
+	free(viewpoint->caveat);
+}
+
 static void add_offer(struct page *page, struct offer offer)
 {
 	if (!page_find_offer(page, offer.request))

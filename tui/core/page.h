@@ -56,6 +56,16 @@ void page_headline(struct page *page, enum ink ink, const char *format, ...) PRI
 /* Shows the age, coarsely, so that an idle screen seldom has to wake. */
 void page_age(struct page *page, time_t measured_at);
 
+/* A page's line 2, kept for a layer that covers it with the same facts. */
+struct viewpoint {
+	char *view;
+	char *caveat; /* "SAVED", and any other age that is a warning; or "" */
+};
+
+struct viewpoint viewpoint_copy(const struct page *page);
+void viewpoint_show(const struct viewpoint *viewpoint, struct page *out);
+void viewpoint_free(struct viewpoint *viewpoint);
+
 /* The screen handles this request now. The key bar keeps the order of the calls, and drops the
  * later ones when it is short of room. Offering `/` only puts it in the bar. */
 void page_offer(struct page *page, enum request request, const char *label);

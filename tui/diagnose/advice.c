@@ -15,7 +15,7 @@ static const struct column columns[] = {
 
 struct fixes {
 	const struct candidate *candidate; /* the walk's, which cannot change while it is covered */
-	char *view;
+	struct viewpoint viewpoint;
 	struct table table;
 };
 
@@ -71,7 +71,7 @@ static void describe(void *state, struct page *out)
 	const struct candidate *candidate = fixes->candidate;
 	const struct table_row *row = table_selected(&fixes->table);
 
-	strbuf_puts(&out->view, fixes->view);
+	viewpoint_show(&fixes->viewpoint, out);
 	page_headline(out, INK_BOLD, "Fixes for: %s. heptad never applies one.",
 		      candidate->entry->label);
 	out->list = &fixes->table;
@@ -90,7 +90,7 @@ static void release(UNUSED struct app *app, void *state)
 {
 	auto_free struct fixes *fixes = state;
 
-	free(fixes->view);
+	viewpoint_free(&fixes->viewpoint);
 	table_free(&fixes->table);
 }
 
@@ -99,7 +99,7 @@ static const struct screen fixes_screen = { .describe = describe, .close = relea
 void advice_open(struct app *app, const struct candidate *candidate)
 {
 	struct fixes fixes = { .candidate = candidate,
-			       .view = xstrdup(strbuf_text(&app->page.view)),
+			       .viewpoint = viewpoint_copy(&app->page),
 			       .table.columns = columns };
 
 	for (size_t i = 0; i < candidate->advice.count; i++) {

@@ -60,6 +60,7 @@ static void describe_own(struct tour *tour, struct page *out)
 
 	strbuf_printf(&out->view, "Seen from: %s", diagnosis->view ?: "");
 	strbuf_puts(&out->age, tour->own->saved_path ? "SAVED" : "");
+	out->age_ink = INK_UNKNOWN;
 	page_headline(out, INK_BOLD, "Overview > your last diagnosis");
 	diagnose_command(tour->own, &out->command);
 	if (tour->own->answered && diagnosis->trail.count)

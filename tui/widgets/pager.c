@@ -5,7 +5,8 @@
 #include "base/alloc.h"
 
 struct pager {
-	char *view, *headline, *command, *copy;
+	struct viewpoint viewpoint;
+	char *headline, *command, *copy;
 	struct prose text;
 };
 
@@ -13,7 +14,7 @@ static void describe(void *state, struct page *out)
 {
 	const struct pager *pager = state;
 
-	strbuf_puts(&out->view, pager->view);
+	viewpoint_show(&pager->viewpoint, out);
 	page_headline(out, INK_BOLD, "%s", pager->headline);
 	prose_extend(&out->detail.text, &pager->text);
 	strbuf_puts(&out->command, pager->command);
@@ -26,7 +27,7 @@ static void release(UNUSED struct app *app, void *state)
 {
 	auto_free struct pager *pager = state;
 
-	free(pager->view);
+	viewpoint_free(&pager->viewpoint);
 	free(pager->headline);
 	free(pager->command);
 	free(pager->copy);
@@ -38,7 +39,7 @@ static const struct screen pager_screen = { .describe = describe, .close = relea
 void pager_open(struct app *app, const char *headline, struct prose *text)
 {
 	struct pager pager = {
-		.view = xstrdup(strbuf_text(&app->page.view)),
+		.viewpoint = viewpoint_copy(&app->page),
 		.headline = xstrdup(headline),
 		.command = xstrdup(strbuf_text(&app->page.command)),
 		.copy = xstrdup(strbuf_text(&app->page.copy)),
