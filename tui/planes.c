@@ -373,7 +373,7 @@ static void handle(struct app *app, void *state, enum request request)
 	} else if (request == REQUEST_DIAGNOSE) {
 		auto_free char *call = failed_call(selected_finding(planes));
 
-		diagnose_own(app, call, NULL);
+		diagnose_own(app, call);
 	} else if (request == REQUEST_DIFFERENCES) {
 		planes->only_differences = !planes->only_differences;
 		fill_evidence(planes);

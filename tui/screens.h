@@ -23,10 +23,10 @@ int launch_open(struct app *app, const char *name, struct error *err);
 
 /* Diagnoses an error's text, which is never run. */
 void diagnose_text(struct app *app, const char *text);
+/* The same for a refusal that heptad itself met, whichever process was picked. */
+void diagnose_own(struct app *app, const char *text);
 /* Offers the ways in, with `text` (which may be NULL) as one more. */
 void diagnose_suggest(struct app *app, const char *text, bool selected);
-/* A refusal that heptad itself met, whichever process was picked: its text, or else its cause. */
-void diagnose_own(struct app *app, const char *text, const char *entry_id);
 /* Asks what failed in that process. */
 void diagnose_process(struct app *app, pid_t pid);
 

@@ -2,7 +2,7 @@
 """The Launch screen, and the workloads that it hands to Inspect."""
 import pytest
 
-from support import as_user, need, report, run
+from support import as_user, in_container, need, report, run
 from tui.driver import CTRL_C, ENTER, ESC, NO_NAMESPACES, Terminal
 
 
@@ -80,6 +80,17 @@ def test_a_refusal_offers_its_waivers_and_applies_them_only_on_yes():
         heptad.press("v").see("You lose").press("y").see("recommended", "heptad plan .*--waive")
         heptad.press(ENTER).see("Nothing has run yet", "Gives up")
         heptad.press("x").see("ended with status 0", "^inside")
+
+
+def test_why_not_gives_the_cause_that_the_plan_found():
+    """From heptad's own position in a container, the same mount would be put down to a capability."""
+    terminal = '.process.terminal = true | .process.env += ["TERM=screen"]'
+    with Terminal([*in_container(terminal), "heptad"]) as heptad:
+        heptad.see("q Quit").press("3").answer("What should run?", "true")
+        heptad.press("x").see("No route gives", "Cause +/proc is partly covered")
+        heptad.press("d").see("Why the namespaces route", "^Cause +/proc is partly covered", "^Fixes")
+        heptad.press(ESC).see(r"^> namespaces +- unavailable")
+        assert heptad.send("q").wait_exit() == 0
 
 
 def test_allow_mount_shows_its_cost():

@@ -48,7 +48,8 @@ def test_e_opens_the_rows_lesson_and_esc_returns_to_the_row():
     with Terminal(["heptad", "--open", ROOT / "tests/tui/saved/mount.json"]) as heptad:
         cause = json.loads((ROOT / "tests/tui/saved/mount.json").read_text())["causes"][0]
         heptad.see("CANDIDATE").press("e").see(f"^. {cause['plane']}: ", f"^> guide +{cause['id']}")
-        heptad.press(ENTER).see("^Mechanism").press(ESC).see("NEXT").press(ESC).see(r"\[2 Diagnose\]")
+        heptad.press(ENTER).see("^Mechanism", "^Fixes", "--cap-add", "heptad guide cap-missing")
+        heptad.press(ESC).see("NEXT").press(ESC).see(r"\[2 Diagnose\]")
 
 
 @pytest.mark.parametrize("who", ["root", "nobody"])

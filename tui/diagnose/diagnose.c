@@ -146,26 +146,20 @@ void diagnose_text(struct app *app, const char *text)
 	}
 }
 
-void diagnose_entry(struct app *app, const char *entry_id)
+void diagnose_entry(struct app *app, const struct entry *entry)
 {
-	const struct entry *entry = entry_find(entry_id);
-	struct diagnose *diagnose = entry ? begin(app) : NULL;
+	struct diagnose *diagnose = begin(app);
 
-	if (!entry)
-		app_warn(app, "The guide has no entry %s.", entry_id);
 	if (diagnose) {
 		diagnose->entry = entry;
 		diagnose_again(app, diagnose);
 	}
 }
 
-void diagnose_own(struct app *app, const char *text, const char *entry_id)
+void diagnose_own(struct app *app, const char *text)
 {
 	((struct diagnose *)app_state(app, TAB_DIAGNOSE))->picked_pid = 0;
-	if (text)
-		diagnose_text(app, text);
-	else
-		diagnose_entry(app, entry_id);
+	diagnose_text(app, text);
 }
 
 void diagnose_suggest(struct app *app, const char *text, bool selected)
@@ -351,7 +345,7 @@ static void handle(struct app *app, void *state, enum request request)
 	else if (way == WAY_SYMPTOM)
 		symptoms_open(app);
 	else if (way == WAY_SUGGESTION)
-		diagnose_own(app, diagnose->suggestion, NULL);
+		diagnose_own(app, diagnose->suggestion);
 	else
 		app_push(app, &walk_screen, diagnose);
 }

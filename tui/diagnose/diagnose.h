@@ -27,7 +27,7 @@ struct diagnose {
 
 /* diagnose.c */
 /* Checks one cause of the guide. */
-void diagnose_entry(struct app *app, const char *entry_id);
+void diagnose_entry(struct app *app, const struct entry *entry);
 /* Asks the current question again, from the walk's layer. A command is reviewed first. */
 void diagnose_again(struct app *app, struct diagnose *diagnose);
 void diagnose_ask_command(struct app *app, struct diagnose *diagnose);
@@ -48,5 +48,3 @@ void advice_open(struct app *app, const struct candidate *candidate);
 
 /* symptoms.c: a layer that searches the guide, and diagnoses what is picked. */
 void symptoms_open(struct app *app);
-/* What is seen, the mechanism, and how to tell it from its look-alikes. */
-void symptoms_describe(const struct entry *entry, struct prose *out);

@@ -11,13 +11,6 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-void symptoms_describe(const struct entry *entry, struct prose *out)
-{
-	prose_items(out, "Seen as", &entry->seen);
-	prose_field(out, INK_BOLD, "Mechanism", entry->mechanism);
-	prose_field(out, INK_BOLD, "To tell", entry->tell);
-}
-
 static void add_symptoms(struct table *table, const struct entry *entry, size_t most)
 {
 	for (size_t i = 0; entry && i < entry->seen.count && i < most; i++) {
@@ -50,7 +43,7 @@ static void picked(struct app *app, void *state, const char *text)
 
 	app_pop(app);
 	if (entry)
-		diagnose_entry(app, entry->id);
+		diagnose_entry(app, entry);
 	else
 		diagnose_text(app, text);
 }

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "tui/widgets/entry.h"
 #include "tui/widgets/pager.h"
 
 enum { LEAST_FIRST_STEP = 32 };
@@ -256,7 +257,7 @@ static void describe_selection(const struct diagnose *diagnose, struct page *out
 		describe_output(diagnose, &out->detail);
 	} else if (entry) {
 		strbuf_puts(&out->detail.title, entry->label);
-		symptoms_describe(entry, &out->detail.text);
+		entry_describe(entry, &out->detail.text);
 	}
 	if (row)
 		page_offer(out, REQUEST_ENTER,
@@ -372,7 +373,7 @@ static void handle(struct app *app, void *state, enum request request)
 	else if (request == REQUEST_UNDO)
 		take_back(diagnose);
 	else if (request == REQUEST_ENTER && selected_is(diagnose, ROW_NEAREST))
-		diagnose_entry(app, table_selected(&diagnose->findings)->key);
+		diagnose_entry(app, entry_find(table_selected(&diagnose->findings)->key));
 	else if (request == REQUEST_ENTER && !diagnose->findings.count)
 		symptoms_open(app);
 	else if (request == REQUEST_ENTER)

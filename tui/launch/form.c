@@ -10,8 +10,6 @@
 #include "routes/intent/meaning.h"
 #include "tui/widgets/words.h"
 
-#define ORIGIN "the Launch screen"
-
 struct choice {
 	const char *value; /* NULL for the default, which is first */
 	const char *text;  /* NULL ends the choices */
@@ -244,7 +242,7 @@ void form_step(struct launch *launch, int direction)
 	size_t next = (current_choice(launch, &question) + count + direction) % count;
 	intent_unset(&launch->intent, question.key);
 	if (next)
-		intent_set(&launch->intent, question.key, question.choices[next].value, ORIGIN,
+		intent_set(&launch->intent, question.key, question.choices[next].value, FORM_ORIGIN,
 			   NULL);
 }
 
@@ -261,7 +259,7 @@ static int set_values(struct intent *intent, const struct intent_key *key, const
 	if (!key->repeats && *trimmed)
 		strlist_add(&values, trimmed);
 	for (size_t i = 0; i < values.count; i++)
-		if (intent_set(intent, key->name, values.items[i], ORIGIN, err) < 0)
+		if (intent_set(intent, key->name, values.items[i], FORM_ORIGIN, err) < 0)
 			return -1;
 	return 0;
 }
@@ -295,7 +293,8 @@ static void typed(UNUSED struct app *app, void *state, const char *text)
 	json_object_del(launch->mistakes, key);
 	if (answer(launch, key, text, &err) == 0)
 		return;
-	const char *why = err.text + (text_starts(err.text, ORIGIN ": ") ? sizeof(ORIGIN) + 1 : 0);
+	const char *why =
+		err.text + (text_starts(err.text, FORM_ORIGIN ": ") ? sizeof(FORM_ORIGIN) + 1 : 0);
 	json_put(launch->mistakes, key, json_pack("[oo]", json_text(text), json_text(why)));
 }
 

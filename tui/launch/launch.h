@@ -29,6 +29,8 @@ struct launch {
 #define FORM_MORE "(more)"
 #define FORM_DRAFT "(draft)"
 #define FORM_ROUTES "(routes)"
+/* Where intent_set() is told that an answer came from. */
+#define FORM_ORIGIN "the Launch screen"
 
 extern const struct column form_columns[];
 void form_fill(struct launch *launch);

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "tui/widgets/entry.h"
 #include "tui/widgets/pager.h"
 #include "tui/widgets/review.h"
 
@@ -336,8 +337,25 @@ static void ask_for(struct app *app, struct launch *launch, const struct assessm
 
 	intent_unset(&launch->intent, "isolation");
 	intent_set(&launch->intent, "isolation", isolation_name(route->route->isolation),
-		   "the Launch screen", NULL);
+		   FORM_ORIGIN, NULL);
 	start_planning(app, launch, serves);
+}
+
+/* The plan met its obstacle inside a rehearsed sandbox. Diagnose would measure from heptad's own
+ * position, where another wall, or none, may be in the way. */
+static void open_cause(struct app *app, const struct assessment *route)
+{
+	const struct obstacle *obstacle = explained_obstacle(route);
+	auto_free char *headline = xasprintf("Why the %s route cannot serve", route->route->name);
+	struct prose text = { 0 };
+
+	describe_obstacles(route, &text);
+	if (!obstacle)
+		return pager_open(app, headline, &text);
+	const struct entry *cause = entry_find(obstacle->cause);
+	prose_gap(&text);
+	prose_field(&text, INK_BOLD, "Mechanism", cause->mechanism);
+	entry_open_fixes(app, cause, headline, &text);
 }
 
 static void handle(struct app *app, void *state, enum request request)
@@ -349,9 +367,9 @@ static void handle(struct app *app, void *state, enum request request)
 		start_planning(app, launch, false);
 	else if (!route || (request == REQUEST_WAIVE && launch->plan.alternative_count))
 		app_push(app, &waiver_screen, launch);
-	else if (request == REQUEST_DIAGNOSE && explained_obstacle(route))
-		diagnose_own(app, NULL, explained_obstacle(route)->cause);
-	else if (request == REQUEST_DIAGNOSE || (request == REQUEST_ENTER && !can_serve(route)))
+	else if (request == REQUEST_DIAGNOSE)
+		open_cause(app, route);
+	else if (request == REQUEST_ENTER && !can_serve(route))
 		pager_open_detail(app);
 	else if (route->route == launch->plan.route)
 		open_review(app, launch);

@@ -3,9 +3,8 @@
 #include "guide/lessons/lesson.h"
 
 #include "base/alloc.h"
-#include "tui/diagnose/diagnose.h"
 #include "tui/learn/learn.h"
-#include "tui/widgets/pager.h"
+#include "tui/widgets/entry.h"
 
 enum row_kind { ROW_LAB, ROW_CHALLENGE, ROW_ENTRY };
 
@@ -78,9 +77,8 @@ static void read_entry(struct app *app, const struct entry *entry)
 	auto_free char *headline = entry_headline(entry, NULL);
 	struct prose text = { 0 };
 
-	symptoms_describe(entry, &text);
-	prose_fieldf(&text, INK_BOLD, "Fixes", "heptad guide %s", entry->id);
-	pager_open(app, headline, &text);
+	entry_describe(entry, &text);
+	entry_open_fixes(app, entry, headline, &text);
 }
 
 static void leave(struct app *app, bool explaining)
