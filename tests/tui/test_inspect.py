@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from support import ROOT
 from tui.driver import END, ENTER, ESC, Terminal
 
 
@@ -22,7 +23,7 @@ def pick(heptad, pid):
 
 def test_the_tree_is_live_and_its_last_state_stays(shell, scratch):
     with Terminal(["heptad"], size=(140, 30)) as heptad:
-        pick(heptad, shell.pid).see("ITS PARENT", "live")
+        pick(heptad, shell.pid).see("ITS PARENT", "none on record +live")
         shell.stdin.write(b"wall --errno mount:1 -- cat\n")
         heptad.see(r"\d+ cat\b")
         shell.stdin.close()
@@ -55,3 +56,18 @@ def test_a_long_tree_can_be_walked_and_paused(shell):
     with Terminal(["heptad"]) as heptad:
         pick(heptad, shell.pid).until(lambda: "head -c 1" in heptad.press(END).text, "the last child")
         heptad.press(" ").see("paused")
+
+
+def test_when_nothing_differs_the_empty_page_says_so(scratch):
+    saved = json.loads((ROOT / "tests/fixtures/inspect-format-1.json").read_text())
+    for process in saved["processes"]:
+        process["rows"] = [row for row in process["rows"] if row["verdict"] == "match"]
+    (scratch / "same.json").write_text(json.dumps(saved))
+    with Terminal(["heptad", "--open", "same.json"]) as heptad:
+        heptad.see("= match").press("a").see("No row differs").press(ENTER, "a").see("VERDICT", "= match")
+
+
+def test_a_command_is_shortened_between_characters():
+    with subprocess.Popen(["\u20ac".encode() * 60], executable="cat", stdin=subprocess.PIPE) as cat, \
+            Terminal(["heptad"]) as heptad:
+        pick(heptad, cat.pid).select("caps").press(ENTER).see(r"^Inspect > \d+ '?\u20ac{39,40} > caps$")

@@ -28,7 +28,7 @@ def test_from_a_failed_mount_to_a_launch_in_which_it_succeeds():
 
 def test_a_workload_that_lives_a_millisecond_leaves_its_state():
     with Terminal([*as_user("nobody"), "heptad"]) as heptad:
-        review(heptad, "true").press("x").see("ended with status 0", "last state", r"caps .*= match")
+        review(heptad, "true").press("x").see("ended with status 0", "yours +last state", r"caps .*= match")
         assert "LOOSER" not in heptad.text
         heptad.select("mounts").press(ENTER).see("> mounts", "/usr")
 

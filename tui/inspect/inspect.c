@@ -10,7 +10,7 @@
 #include "tui/widgets/pager.h"
 #include "tui/widgets/picker.h"
 
-enum { DEEPEST_INDENT = 12 };
+enum { DEEPEST_INDENT = 12, COMMAND_COLUMNS = 40 };
 
 static const struct column tree_columns[] = {
 	{ "", CUT_END, PROSE_COLUMNS },
@@ -184,9 +184,13 @@ static void describe_viewpoint(const struct inspect *inspect, struct page *out)
 	}
 	if (!report->process_count)
 		return;
-	strbuf_printf(&out->view, "Seen from: %s. Intent: %s", report->seen_from, report->source);
+	strbuf_printf(&out->view, "Seen from: %s. Intent: %s", report->seen_from,
+		      inspect->argv.count	      ? "yours"
+		      : report->basis == BASIS_PARENT ? "none on record"
+						      : report->source);
 	if (inspect->gone || inspect->paused || inspect->failure) {
-		strbuf_puts(&out->age, inspect->gone ? "last state, " : "paused, ");
+		strbuf_puts(&out->age,
+			    inspect->gone || inspect->failure ? "last state, " : "paused, ");
 		page_age(out, inspect->measured_at);
 	} else {
 		strbuf_puts(&out->age, "live");
@@ -225,6 +229,9 @@ static void describe_conclusion(const struct inspect *inspect, struct page *out)
 			  "Launch is followed here by itself.");
 	if (inspect->failure)
 		prose_add(&out->lead, INK_UNKNOWN, "? %s", inspect->failure);
+	if (report->process_count && !inspect->tree.count)
+		prose_add(&out->lead, INK_PLAIN,
+			  "No row differs. Press a to see those that match.");
 	if (report->unchecked.count) {
 		auto_free char *list = strlist_join(&report->unchecked, ", ");
 
@@ -320,8 +327,9 @@ static void describe_area(void *state, struct page *out)
 		page_headline(out, INK_PLAIN, "That process is gone.");
 		return;
 	}
-	page_headline(out, INK_BOLD, "Inspect > %d %.40s > %s", selected_process(inspect)->pid,
-		      selected_process(inspect)->command, area_name(area->area));
+	auto_free char *command = draw_escape(selected_process(inspect)->command);
+	page_headline(out, INK_BOLD, "Inspect > %d %.*s > %s", selected_process(inspect)->pid,
+		      (int)draw_fit(command, COMMAND_COLUMNS), command, area_name(area->area));
 	set_columns(inspect, items, "ITEM");
 	for (size_t i = 0; i < area->item_count; i++)
 		if (!inspect->only_differences || area->items[i].verdict != VERDICT_MATCH)
@@ -365,7 +373,7 @@ static void go_in(struct app *app, struct inspect *inspect)
 		inspect->tree.moved = inspect->areas.moved = true;
 		table_free(&inspect->items);
 		app_push(app, &area_screen, inspect);
-	} else if (!inspect->tree.count && !inspect->workload.pid) {
+	} else if (!inspect->report.process_count && !inspect->workload.pid) {
 		handle(app, inspect, REQUEST_PICK);
 	}
 }
@@ -401,15 +409,14 @@ static void handle(struct app *app, void *state, enum request request)
 
 int inspect_open(struct app *app, const char *path, const json_t *document, struct error *err)
 {
+	struct inspect *inspect = app_state(app, TAB_INSPECT);
 	struct inspect_report saved;
 
+	if (inspect->workload.pid)
+		return error_set(err, 0, "a workload is still running in Inspect");
 	if (inspect_report_from_json(document, &saved, err) < 0)
 		return error_wrap(err, "%s", path);
-	struct inspect *inspect = app_jump(app, TAB_INSPECT);
-	if (inspect->workload.pid) {
-		inspect_report_free(&saved);
-		return error_set(err, 0, "a workload is still running in Inspect");
-	}
+	app_jump(app, TAB_INSPECT);
 	follow_stop(app, inspect);
 	inspect->report = saved;
 	inspect->saved_path = xstrdup(path);
