@@ -41,6 +41,13 @@ def test_children_appear_output_scrolls_and_ctrl_c_ends_it():
         assert b"\x1b]0" not in heptad.raw
 
 
+def test_a_terminal_too_small_for_the_key_bar_still_says_how_to_answer():
+    with Terminal(["heptad"]) as heptad:
+        review(heptad, "sleep 600").press("x").see("live$").resize(40, 10)
+        heptad.see("heptad needs").press("q").see(r"End it and quit\? \(y or n\)")
+        assert heptad.send("y").wait_exit() == 0
+
+
 def test_an_interactive_workload_gets_the_whole_terminal():
     with Terminal(["heptad"]) as heptad:
         review(heptad, "env PS1=inside: sh -i").press("t").see("inside:")

@@ -151,7 +151,8 @@ static void draw_too_small(const struct app *app)
 
 	prose_add(&prose, INK_BOLD, "heptad needs %dx%d, and this terminal is %dx%d.",
 		  LEAST_COLUMNS, LEAST_ROWS, COLS, LINES);
-	prose_add(&prose, page->headline_ink, "%s", app->message ?: strbuf_text(&page->headline));
+	prose_add(&prose, page->headline_ink, "%s%s", app->message ?: strbuf_text(&page->headline),
+		  app->confirmed ? " (y or n)" : "");
 	auto_prose struct prose wrapped = prose_wrap(&prose, COLS);
 	prose_draw(&wrapped, 0, (struct rect){ 0, 0, LINES, COLS });
 }
