@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: 0BSD
 """The Inspect screen, on processes that heptad did not start."""
 import json
+import re
 import subprocess
 
 import pytest
@@ -59,10 +60,8 @@ def test_a_long_tree_can_be_walked_and_paused(shell):
 
 
 def test_when_nothing_differs_the_empty_page_says_so(scratch):
-    saved = json.loads((ROOT / "tests/fixtures/inspect-format-1.json").read_text())
-    for process in saved["processes"]:
-        process["rows"] = [row for row in process["rows"] if row["verdict"] == "match"]
-    (scratch / "same.json").write_text(json.dumps(saved))
+    saved = (ROOT / "tests/fixtures/inspect-format-1.json").read_text()
+    (scratch / "same.json").write_text(re.sub(r'"verdict": *"\w+"', '"verdict": "match"', saved))
     with Terminal(["heptad", "--open", "same.json"]) as heptad:
         heptad.see("= match").press("a").see("No row differs").press(ENTER, "a").see("VERDICT", "= match")
 
