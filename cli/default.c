@@ -22,21 +22,31 @@ static int print_board(const char *saved, bool json, struct error *err)
 	return EXIT_MATCHED;
 }
 
+static int print_version(bool json)
+{
+	if (json) {
+		json_t *document = json_document("version");
+
+		json_put_text(document, "version", HEPTAD_VERSION);
+		print_json(document);
+	} else {
+		print_line(stdout, INK_PLAIN, "heptad %s", HEPTAD_VERSION);
+	}
+	return EXIT_MATCHED;
+}
+
 static int run(const struct arguments *args, struct error *err)
 {
-	const char *no_color = getenv("NO_COLOR");
 	struct tui_request request = {
 		.open = arguments_get(args, "open"),
-		.colour = !arguments_get(args, "no-color") && !(no_color && *no_color),
+		.colour = print_wants_colour(stdout),
 	};
 
 	if (args->words.count || args->workload.count)
 		return error_set(err, 0, "unexpected '%s' (a command comes before any flag)",
 				 (args->words.items ?: args->workload.items)[0]);
-	if (arguments_get(args, "version")) {
-		print_line(stdout, INK_PLAIN, "heptad %s", HEPTAD_VERSION);
-		return EXIT_MATCHED;
-	}
+	if (arguments_get(args, "version"))
+		return print_version(args->json);
 	if (args->json || !tui_possible())
 		return print_board(request.open, args->json, err);
 	return tui_run(&request, err);

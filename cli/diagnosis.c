@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "cli/print.h"
 
 enum { INDENT = 10 };
@@ -24,9 +25,10 @@ static void print_advice(FILE *to, const struct advice *advice, bool verbose)
 {
 	for (size_t i = 0; i < advice->count; i++) {
 		const struct action *action = &advice->actions[i];
+		const char *other = text_starts(action->text, "Or ") ? "" : "OR";
 
 		if (action->chosen)
-			print_field(to, INK_BOLD, INDENT, i ? "OR" : "DO", "%s", action->text);
+			print_field(to, INK_BOLD, INDENT, i ? other : "DO", "%s", action->text);
 		else if (verbose)
 			print_field(to, INK_BOLD, INDENT, "OR", "With %s: %s", action->runtime,
 				    action->text);
@@ -143,5 +145,10 @@ void diagnosis_print(FILE *to, const struct diagnosis *diagnosis, bool verbose)
 	if (causes && !verbose)
 		print_field(to, INK_BOLD, INDENT, "MORE",
 			    "heptad guide %s; --verbose adds other runtimes' fixes",
+			    diagnosis->candidates[0].entry->id);
+	else if (!causes && diagnosis->candidate_count &&
+		 diagnosis->candidates[0].standing == STANDING_OPEN)
+		print_field(to, INK_BOLD, INDENT, "MORE",
+			    "heptad guide %s says how to tell, and what to do",
 			    diagnosis->candidates[0].entry->id);
 }

@@ -2,8 +2,12 @@
 /* --help, written from the command tables. */
 #include "cli/help.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "cli/print.h"
+
+enum { FLAG_COLUMNS = 26 };
 
 static void print_lines(const char *heading, const char *prefix, const char *text)
 {
@@ -40,8 +44,11 @@ void help_print(const struct command *command)
 	for (size_t i = 0; command_flag(command, i, &flag); i++) {
 		auto_free char *label =
 			xasprintf("  --%s %s", flag.name, flag.value ? flag.value : "");
+		bool fits = strlen(label) < FLAG_COLUMNS - 1;
 
-		print_field(stdout, INK_PLAIN, 26, label, "%s", flag.help);
+		if (!fits)
+			print_line(stdout, INK_PLAIN, "%s", label);
+		print_field(stdout, INK_PLAIN, FLAG_COLUMNS, fits ? label : "", "%s", flag.help);
 	}
 }
 

@@ -232,7 +232,7 @@ static int run(const struct arguments *args, struct error *err)
 const struct command inspect_command = {
 	.name = "inspect",
 	.summary = "Show what a process tree really got, beside what was intended",
-	.usage = "PID [--intent FILE] [--show AREA]",
+	.usage = "PID [--intent FILE] [--show AREA]\n--from FILE [--show AREA]",
 	.about =
 		"Reads the ids, capabilities, namespaces, descriptors, seccomp filter, limits, mounts, "
 		"devices and signal dispositions of a process and its descendants, whoever launched "
@@ -244,13 +244,13 @@ const struct command inspect_command = {
 	.flags =
 		(const struct flag[]){
 			{ "intent", "FILE",
-			  "an intent file, a preset, an OCI config.json or a systemd unit" },
+			  "Compare with an intent file, a preset, an OCI config.json or a systemd unit" },
 			{ "show", "AREA",
-			  "list every item of this area (fds, mounts, filter, ...), or of all" },
-			{ "from", "FILE", "show a saved report instead of a live process" },
-			{ "alone", NULL, "leave out the descendants" },
+			  "List every item of this area (fds, mounts, filter, ...), or of all" },
+			{ "from", "FILE", "Show a saved report instead of a live process" },
+			{ "alone", NULL, "Leave out the descendants" },
 			{ "no-attach", NULL,
-			  "leave filters unread: reading one stops its process for a moment" },
+			  "Leave filters unread: reading one stops its process for a moment" },
 			{ 0 },
 		},
 	.run = run,

@@ -124,6 +124,5 @@ const struct command learn_command = {
 	.about =
 		"Draws the checks that one system call passes, in the kernel's order, and marks the one that refused. The call is a lab's, and is really made. With a plane, gives its lesson: the idea, the common misreading, and the values on this machine.",
 	.example = "heptad learn\nheptad learn landlock-read\nheptad learn identity",
-	.flags = (const struct flag[]){ { 0 } },
 	.run = run,
 };

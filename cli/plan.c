@@ -29,7 +29,7 @@ static int run(const struct arguments *args, struct error *err)
 
 const struct command plan_command = {
 	.name = "plan",
-	.summary = "Say which route would give what you ask for, and why the others would not",
+	.summary = "Say which route gives what you ask for, and why the others do not",
 	.usage = "[--intent FILE] [FLAGS]",
 	.about =
 		"Rehearses the launch without running anything. For each route it says whether it "

@@ -17,7 +17,7 @@ void print_without_colour(void)
 	colour_refused = true;
 }
 
-static bool wants_colour(FILE *to)
+bool print_wants_colour(FILE *to)
 {
 	const char *no_color = getenv("NO_COLOR");
 
@@ -41,7 +41,7 @@ static void put(FILE *to, enum ink ink, const char *text)
 		[INK_GOOD] = "32", [INK_UNKNOWN] = "36",
 	};
 
-	if (ink != INK_PLAIN && wants_colour(to))
+	if (ink != INK_PLAIN && print_wants_colour(to))
 		fprintf(to, "\033[%sm%s\033[m", codes[ink], text);
 	else
 		fputs(text, to);

@@ -9,6 +9,8 @@
 
 /* Switches colour off for good, as --no-color asks. */
 void print_without_colour(void);
+/* Whether `to` is a terminal that can show colour, and the user has not declined it. */
+bool print_wants_colour(FILE *to);
 
 /* Part of a line. */
 void print_part(FILE *to, enum ink ink, const char *format, ...) PRINTF_LIKE(3, 4);

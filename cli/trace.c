@@ -186,14 +186,6 @@ static int check_draft_path(const char *path, struct error *err)
 	return 0;
 }
 
-/* Otherwise something of ours would get a stream's number. The command still finds it closed. */
-static void hold_closed_streams(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR | O_CLOEXEC) < 0)
-			return;
-}
-
 static int open_output(const char *path, struct session *session, struct error *err)
 {
 	auto_close int opened =
@@ -245,7 +237,6 @@ static int session_open(const struct arguments *args, struct session *session, s
 	if (read_faults(args, request, err) < 0 ||
 	    (session->draft_path && check_draft_path(session->draft_path, err) < 0))
 		return -1;
-	hold_closed_streams();
 	return open_output(output, session, err);
 }
 
@@ -291,7 +282,7 @@ static const struct flag flags[] = {
 const struct command trace_command = {
 	.name = "trace",
 	.summary = "Show a command's system calls and files, or draft an intent from them",
-	.usage = "[OPTIONS] -- COMMAND...",
+	.usage = "[FLAGS] -- COMMAND...",
 	.about =
 		"Runs the command, unconfined, and follows its children and threads: by ptrace, or by "
 		"seccomp notification where ptrace is refused. Events go to standard error, or with "

@@ -61,7 +61,7 @@ static int run(const struct arguments *args, struct error *err)
 const struct command verify_command = {
 	.name = "verify",
 	.summary = "Try to cross a sandbox's boundary, and write a receipt",
-	.usage = "[INTENT] [--target HOST:PORT] [-- COMMAND...]\n"
+	.usage = "[--intent FILE] [FLAGS] [-- COMMAND...]\n"
 		 "--from FILE",
 	.about =
 		"Launches the sandbox that the intent describes, and tries to cross each of its "

@@ -299,7 +299,7 @@ const struct command vm_command = {
 	.usage = "[list]\n"
 		 "setup [PACKAGE | FILE.deb]\n"
 		 "remove SNAPSHOT... | RELEASE... | --all\n"
-		 "fleet N [INTENT] -- COMMAND...",
+		 "fleet N [--intent FILE] [FLAGS] -- COMMAND...",
 	.about =
 		"Looks after what --isolation guest-kernel needs. setup unpacks the distribution's "
 		"kernel into your cache, without installing it. list shows the kernels, the "

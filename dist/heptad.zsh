@@ -4,7 +4,7 @@ if (( CURRENT == 2 )) && [[ $PREFIX != -* ]]; then
 	local -a names=('probe:Measure the seven planes' \
 		'why:Name what refused a command, and the smallest fix' \
 		'guide:Read or search the field guide' \
-		'plan:Say which route would give what you ask for, and why the others would not' \
+		'plan:Say which route gives what you ask for, and why the others do not' \
 		'run:Run a command in a sandbox that gives all you ask for, or refuse' \
 		'inspect:Show what a process tree really got, beside what was intended' \
 		'verify:Try to cross a sandbox'\''s boundary, and write a receipt' \
@@ -116,11 +116,11 @@ run)
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
 		'*--help[Show this help]' '*:: :_normal' ;;
 inspect)
-	_arguments -S '*--intent[an intent file, a preset, an OCI config.json or a systemd unit]:value:_files' \
-		'*--show[list every item of this area (fds, mounts, filter, ...), or of all]:value: ' \
-		'*--from[show a saved report instead of a live process]:value:_files' \
-		'*--alone[leave out the descendants]' \
-		'*--no-attach[leave filters unread\: reading one stops its process for a moment]' \
+	_arguments -S '*--intent[Compare with an intent file, a preset, an OCI config.json or a systemd unit]:value:_files' \
+		'*--show[List every item of this area (fds, mounts, filter, ...), or of all]:value: ' \
+		'*--from[Show a saved report instead of a live process]:value:_files' \
+		'*--alone[Leave out the descendants]' \
+		'*--no-attach[Leave filters unread\: reading one stops its process for a moment]' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
 		'*--help[Show this help]' ;;

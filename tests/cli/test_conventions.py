@@ -32,8 +32,29 @@ def test_help_has_an_example(command):
     assert f"heptad {command}" in done.stdout.split("Examples:")[1]
 
 
+@pytest.mark.parametrize("command", [[], *[[name] for name in RUN_WORKLOADS + OTHERS]], ids="".join)
+def test_help_fits_a_terminal_and_keeps_its_columns(command):
+    lines = run("heptad", *command, "--help").stdout.splitlines()
+    assert max(map(len, lines)) <= 80
+    for line in lines[lines.index("Flags:") + 1:]:
+        assert re.fullmatch(r"  --\S+( \S+)?|.{24}  \S.*", line)
+
+
 def test_version():
-    assert re.fullmatch(r"heptad \d+\.\d+\.\d+\n", run("heptad", "--version").stdout)
+    shown = run("heptad", "--version").stdout
+    assert re.fullmatch(r"heptad \d+\.\d+\.\d+\n", shown)
+    assert report("heptad", "--version", "--json")["version"] == shown.split()[1]
+
+
+def test_a_symptom_that_stays_open_points_to_its_entry():
+    shown = run("heptad", "why", "--symptom", "cgroup-memory").stdout
+    assert shown.startswith("UNKNOWN") and "heptad guide cgroup-memory" in shown
+
+
+def test_an_alternative_fix_says_or_once():
+    shown = run("heptad", "why", "--error", "tar: a: Cannot change ownership to uid 1000: Invalid argument",
+                "--runtime", "host").stdout
+    assert re.search("^ +Or ", shown, re.M) and not re.search("^OR +Or ", shown, re.M)
 
 
 @pytest.mark.parametrize("argv, name, status", [
