@@ -271,14 +271,15 @@ static int run_supervised(const struct lab *lab, struct lab_report *out, struct 
 
 void lab_run(const struct lab *lab, struct lab_report *out)
 {
+	static const int held[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ };
 	sigset_t ending, old;
 	struct error err;
 
-	/* These wait for the few milliseconds until the folder is gone. */
+	/* These wait for the few milliseconds until the folder is gone. A fork flushes the caller's
+	 * output, which can raise the last two. */
 	sigemptyset(&ending);
-	sigaddset(&ending, SIGHUP);
-	sigaddset(&ending, SIGINT);
-	sigaddset(&ending, SIGTERM);
+	for (size_t i = 0; i < ARRAY_LEN(held); i++)
+		sigaddset(&ending, held[i]);
 	sigprocmask(SIG_BLOCK, &ending, &old);
 	*out = (struct lab_report){ 0 };
 	if (run_supervised(lab, out, &err) < 0) {

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: 0BSD
 """`heptad learn` and `heptad lab`: their words, JSON and exit codes."""
+import os
 import re
+import signal
+import subprocess
 from collections import Counter
 
 import pytest
@@ -100,3 +103,12 @@ def test_giving_up_shows_the_wall_and_the_end_of_input_does_not():
 def test_bad_usage(words, message):
     done = run("heptad", *words.split())
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+def test_a_closed_pipe_leaves_no_folder_behind(scratch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(["heptad", "lab", "--all", "syscall"], stdout=writer, timeout=60,
+                          env={**os.environ, "TMPDIR": str(scratch)})
+    os.close(writer)
+    assert done.returncode == -signal.SIGPIPE and not list(scratch.iterdir())
