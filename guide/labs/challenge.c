@@ -93,10 +93,12 @@ bool challenge_name(struct challenge *challenge, const struct clue *suspect)
 {
 	const struct lab_report *report = &challenge->report;
 
-	/* Where the engine names root's missing capability, the wall that it would override is
-	 * right too. */
-	challenge->solved = text_equal(suspect->entry->id, report->lab->cause) ||
-			    suspect->entry == report->diagnosis.candidates[0].entry;
+	/* Where a capability would override the wall, the engine names both, and either is right.
+	 */
+	challenge->solved = text_equal(suspect->entry->id, report->lab->cause);
+	for (size_t i = 0; i < report->diagnosis.candidate_count; i++)
+		challenge->solved |= report->diagnosis.candidates[i].entry == suspect->entry &&
+				     report->diagnosis.candidates[i].standing >= STANDING_LIKELY;
 	if (!challenge->solved)
 		strlist_add_once(&challenge->missed, suspect->entry->id);
 	return challenge->solved;

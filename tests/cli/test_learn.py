@@ -73,6 +73,13 @@ def test_a_challenge_tells_only_what_was_asked():
     assert (solved["solved"], solved["cause"], solved["missed"]) == (True, wall, [other])
 
 
+def test_the_capability_that_would_lift_a_wall_is_a_right_answer_too():
+    seed = next(seed for seed in range(50)
+                if run(*CHALLENGE, seed, "network", "--answer", "port-privileged").returncode == 0)
+    assert run(*CHALLENGE, seed, "network", "--answer", "cap-missing").returncode == 0
+    assert run(*CHALLENGE, seed, "network", "--answer", "seccomp-errno").returncode == 1
+
+
 @pytest.mark.parametrize("bom, newline", [("", "\n"), ("\ufeff", "\r\n")])
 def test_a_challenge_as_a_conversation(bom, newline):
     moves = ["1", "99", "\x1b[2J", "", "NAME 1", "name  Seccomp-Errno ", "name seccomp-kill"]
