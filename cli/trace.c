@@ -289,7 +289,7 @@ const struct command trace_command = {
 		"--json to standard output as JSON Lines. --fail and --dry-run are aids for programs "
 		"that you trust, not a security boundary.",
 	.example = "heptad trace --files -- make\n"
-		   "heptad trace --fail open=EACCES:/etc/hosts -- getent hosts localhost\n"
+		   "heptad trace --fail open=EACCES:/etc/hosts -- cat /etc/hosts\n"
 		   "heptad trace --draft build.ini -- make",
 	.flags = flags,
 	.runs_workload = true,
