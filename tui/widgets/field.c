@@ -23,15 +23,15 @@ static void replace(struct field *field, size_t from, size_t to, const char *tex
 bool field_insert(struct field *field, const char *text)
 {
 	auto_free char *line = xstrdup(text);
-	size_t len = 0, end = strlen(text);
+	size_t len = 0, end = strlen(line);
 
-	while (end && text[end - 1] == '\n')
+	while (end && line[end - 1] == '\n')
 		end--;
 	for (size_t at = 0; at < end; at++) {
-		if (text_starts(text + at, "\\\n"))
+		if (text_starts(line + at, "\\\n"))
 			at++;
 		else
-			line[len++] = strchr("\n\t", text[at]) ? ' ' : text[at];
+			line[len++] = strchr("\n\t", line[at]) ? ' ' : line[at];
 	}
 	if (field->text.len + len > FIELD_LIMIT)
 		return false;
