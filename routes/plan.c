@@ -102,33 +102,70 @@ static void gather_waivers(const struct assessment *assessment, struct strlist *
 	}
 }
 
-/* Offers the route if waivers alone would get past all of its obstacles. */
+/* Waives obstacles until the route fits, since one can hide the next from an assessment. Returns
+ * false if waivers alone do not get there. */
+static bool find_waivers(const struct assessment *assessment, const struct probe_report *facts,
+			 struct alternative *alternative, struct intent *changed)
+{
+	AUTO(assessment_free) struct assessment again = { 0 };
+
+	change_isolation(changed, alternative->route->isolation);
+	while (assessment->obstacle_count) {
+		uint32_t before = changed->waived;
+
+		for (size_t i = 0; i < assessment->obstacle_count; i++)
+			if (!assessment->obstacles[i].waiver)
+				return false;
+		gather_waivers(assessment, &alternative->waivers);
+		alternative_apply(alternative, changed);
+		if (changed->waived == before)
+			return false;
+		assessment_free(&again);
+		assess(alternative->route, changed, facts, &again);
+		assessment = &again;
+	}
+	return true;
+}
+
+/* Nobody needs another route to give up all that the one they asked for would. */
+static bool is_pointless(const struct plan *plan, const struct intent *changed)
+{
+	for (size_t i = 0; i < plan->alternative_count; i++) {
+		const struct alternative *offered = &plan->alternatives[i];
+		uint32_t needed = 0;
+
+		for (size_t j = 0; j < offered->waivers.count; j++)
+			needed |= waiver_bits(offered->waivers.items[j]);
+		if (offered->route->isolation == plan->isolation && !(needed & ~changed->waived))
+			return true;
+	}
+	return false;
+}
+
+/* Offers the route if it has been seen to fit with waivers alone. */
 static void offer(struct plan *plan, const struct assessment *assessment,
-		  const struct intent *asked)
+		  const struct intent *asked, const struct probe_report *facts)
 {
 	const struct route *route = assessment->route;
+	struct alternative found = { .route = route };
 	auto_intent struct intent changed = INTENT_DEFAULT;
 	struct strbuf flags = { 0 };
 
-	for (size_t i = 0; i < assessment->obstacle_count; i++)
-		if (!assessment->obstacles[i].waiver)
-			return;
-
-	struct alternative *alternative = ARRAY_PUSH(plan->alternatives, plan->alternative_count);
-	alternative->route = route;
-	gather_waivers(assessment, &alternative->waivers);
+	intent_copy(asked, &changed);
+	if (!find_waivers(assessment, facts, &found, &changed) || is_pointless(plan, &changed)) {
+		strlist_free(&found.waivers);
+		return;
+	}
 	if (route->isolation != asked->isolation) {
 		strbuf_printf(&flags, "--isolation %s", isolation_name(route->isolation));
-		strlist_addf(&alternative->loses, "%s does not stop: %s", route->name,
+		strlist_addf(&found.loses, "%s does not stop: %s", route->name,
 			     route->does_not_stop);
 	}
-	for (size_t i = 0; i < alternative->waivers.count; i++)
-		strbuf_printf(&flags, "%s--waive %s", flags.len ? " " : "",
-			      alternative->waivers.items[i]);
-	alternative->flags = strbuf_take(&flags);
-	intent_copy(asked, &changed);
-	alternative_apply(alternative, &changed);
-	add_waiver_costs(&changed, changed.waived & ~asked->waived, &alternative->loses);
+	for (size_t i = 0; i < found.waivers.count; i++)
+		strbuf_printf(&flags, "%s--waive %s", flags.len ? " " : "", found.waivers.items[i]);
+	found.flags = strbuf_take(&flags);
+	add_waiver_costs(&changed, changed.waived & ~asked->waived, &found.loses);
+	*ARRAY_PUSH(plan->alternatives, plan->alternative_count) = found;
 }
 
 /* Those that give up nothing come first, then waivers, then a weaker boundary. No isolation at all
@@ -139,12 +176,12 @@ static void offer_all(struct plan *plan, const struct intent *intent,
 	for (int waivers = 0; waivers <= 1; waivers++)
 		for (enum isolation level = plan->isolation; level < ISOLATION_COUNT; level++)
 			if (!!plan->routes[level].obstacle_count == waivers)
-				offer(plan, &plan->routes[level], intent);
+				offer(plan, &plan->routes[level], intent, facts);
 	for (int level = (int)plan->isolation - 1; level > ISOLATION_NONE; level--) {
 		AUTO(assessment_free) struct assessment weaker = { 0 };
 
 		assess(route_for(level), intent, facts, &weaker);
-		offer(plan, &weaker, intent);
+		offer(plan, &weaker, intent, facts);
 	}
 }
 
