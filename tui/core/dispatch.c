@@ -39,11 +39,15 @@ static const struct prompt find_prompt = {
 	.label = "Find:", .accept = "Stay here", .done = find_accepted, .changed = find_typed
 };
 
-static void show_help(struct app *app)
+static void toggle_help(struct app *app)
 {
 	const struct layer *layer = app_layer(app);
 	struct prose text = { 0 };
 
+	if (pager_shows(app, "Help")) {
+		app_pop(app);
+		return;
+	}
 	while (!layer->screen->about && layer->below)
 		layer = layer->below;
 	prose_add(&text, INK_PLAIN, "%s", layer->screen->about ?: "");
@@ -131,7 +135,7 @@ static void handle_everywhere(struct app *app, enum request request)
 	} else if (request == REQUEST_OPEN) {
 		open_ask(app);
 	} else if (request == REQUEST_HELP) {
-		show_help(app);
+		toggle_help(app);
 	} else if (request == REQUEST_REDRAW) {
 		terminal_enter();
 	} else if (request == REQUEST_SUSPEND) {

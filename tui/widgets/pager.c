@@ -3,6 +3,7 @@
 #include "tui/widgets/pager.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 struct pager {
 	struct viewpoint viewpoint;
@@ -48,6 +49,14 @@ void pager_open(struct app *app, const char *headline, struct prose *text)
 
 	*text = (struct prose){ 0 };
 	app_push(app, &pager_screen, xmemdup(&pager, sizeof(pager)));
+}
+
+bool pager_shows(struct app *app, const char *headline)
+{
+	const struct layer *layer = app_layer(app);
+
+	return layer->screen == &pager_screen &&
+	       text_equal(((const struct pager *)layer->state)->headline, headline);
 }
 
 void pager_open_detail(struct app *app)

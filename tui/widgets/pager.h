@@ -6,5 +6,7 @@
 
 /* Takes over `text`. The viewpoint and the command stay those of the page beneath. */
 void pager_open(struct app *app, const char *headline, struct prose *text);
+/* Whether the top layer is a pager with this headline. */
+bool pager_shows(struct app *app, const char *headline);
 /* The current page's detail, whole. */
 void pager_open_detail(struct app *app);
