@@ -36,13 +36,13 @@ struct answer {
 
 struct shared {
 	struct sock_filter store[STORE_STEPS];
+	size_t stored;
 	struct answer answers[];
 };
 
 struct tracer {
 	const struct filter_target *targets;
 	struct shared *shared;
-	size_t stored;
 	struct index known;
 };
 
@@ -107,11 +107,11 @@ const char *filters_out_of_reach(const struct status *viewer, uint64_t user_name
 
 static int copy_stack(struct tracer *tracer, pid_t tid, struct answer *answer)
 {
-	struct sock_filter *stack = tracer->shared->store + tracer->stored;
+	struct sock_filter *stack = tracer->shared->store + tracer->shared->stored;
 	size_t len = 0;
 
 	for (long index = 0;; index++) {
-		if (tracer->stored + len + 1 + BPF_MAXINSNS > STORE_STEPS)
+		if (tracer->shared->stored + len + 1 + BPF_MAXINSNS > STORE_STEPS)
 			return ENOSPC;
 		long steps = ptrace(PTRACE_SECCOMP_GET_FILTER, tid, index, stack + len + 1);
 		if (steps < 0 && (errno != ENOENT || !index))
@@ -123,9 +123,9 @@ static int copy_stack(struct tracer *tracer, pid_t tid, struct answer *answer)
 	}
 	answer->len = len;
 	if (!index_find(&tracer->known, stack, len * sizeof(*stack), &answer->at)) {
-		answer->at = tracer->stored;
+		answer->at = tracer->shared->stored;
 		index_add(&tracer->known, stack, len * sizeof(*stack), answer->at);
-		tracer->stored += len;
+		tracer->shared->stored += len;
 	}
 	return 0;
 }
@@ -193,6 +193,18 @@ static void trace_all(struct tracer *tracer, size_t count)
 		timeouts += !read_batch(tracer, at, count - at < BATCH ? count - at : BATCH);
 }
 
+/* A task has one tracer. If that is us, as when a launch holds it at exec, no child can attach. */
+static void read_own_tracees(struct tracer *tracer, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct answer *answer = &tracer->shared->answers[i];
+
+		if (answer->errnum == EPERM && !copy_stack(tracer, tracer->targets[i].tid, answer))
+			answer->errnum = 0;
+	}
+	index_free(&tracer->known);
+}
+
 static char *explain(int errnum)
 {
 	switch (errnum) {
@@ -237,6 +249,7 @@ void filters_read(struct filter_target *targets, size_t target_count, struct fil
 	struct shared *shared =
 		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct answer failure = { .errnum = shared == MAP_FAILED ? errno : 0 };
+	struct tracer tracer = { .targets = targets, .shared = shared };
 	auto_index struct index seen = { 0 };
 	struct child_end end;
 
@@ -244,11 +257,13 @@ void filters_read(struct filter_target *targets, size_t target_count, struct fil
 		shared->answers[i].errnum = ETIMEDOUT;
 	pid_t child = failure.errnum ? -1 : child_fork(CHILD_THROWAWAY, NULL);
 	if (child == 0) {
-		trace_all(&(struct tracer){ .targets = targets, .shared = shared }, target_count);
+		trace_all(&tracer, target_count);
 		_exit(0);
 	}
 	if (child < 0 || child_wait(child, CHILD_NO_DEADLINE, &end, NULL) < 0)
 		failure.errnum = errno;
+	else
+		read_own_tracees(&tracer, target_count);
 
 	for (size_t i = 0; i < target_count; i++) {
 		const struct answer *answer = failure.errnum ? &failure : &shared->answers[i];

@@ -2,7 +2,7 @@
 """The Launch screen, and the workloads that it hands to Inspect."""
 import pytest
 
-from support import as_user, in_container, need, report, run
+from support import as_user, in_container, need, needs_root, report, run
 from tui.driver import CTRL_C, ENTER, ESC, NO_NAMESPACES, Terminal
 
 
@@ -31,6 +31,17 @@ def test_a_workload_that_lives_a_millisecond_leaves_its_state():
         review(heptad, "true").press("x").see("ended with status 0", "yours +last state", r"caps .*= match")
         assert "LOOSER" not in heptad.text
         heptad.select("mounts").press(ENTER).see("> mounts", "/usr")
+
+
+@needs_root
+def test_root_reads_the_filter_of_a_workload_that_lives_a_millisecond():
+    with Terminal(["heptad"]) as heptad:
+        review(heptad, "true").press("x").see("ended with status 0", "yours +last state", r"filter .*= match")
+
+
+def test_the_help_key_also_closes_help():
+    with Terminal(["heptad"]) as heptad:
+        heptad.see("q Quit").press("3", "?").see("takes three pages").press("?").see("What should run")
 
 
 def test_children_appear_output_scrolls_and_ctrl_c_ends_it():
