@@ -27,7 +27,15 @@ _heptad() {
 	if ((COMP_CWORD == 1)); then
 		words='probe why guide plan run inspect verify trace diff watch vm learn lab --open --version --json --no-color --help'
 	elif [[ $word != -* ]]; then
-		return 0
+		[[ ${COMP_WORDS[COMP_CWORD - 1]} != -* ]] || return 0
+		case ${COMP_WORDS[1]} in
+		probe) words='identity syscall path network device resource virtualization' ;;
+		guide) words='cap-foreign-userns cap-missing fs-not-userns-mountable id-unmapped mount-locked multithreaded-caller namespace-limit no-new-privs pidns-unentered proc-overmounted setgroups-denied userns-disabled userns-in-chroot go-child-setgroups go-userns-threads unpack-owner-unmapped seccomp-errno seccomp-kill syscall-unimplemented mount-old-call-filtered apparmor file-immutable file-mode fs-unsupported interpreter-missing landlock-fs mount-busy mount-crossing mount-noexec mount-nosuid mount-readonly mount-topology selinux chroot-shell-missing detached-mount-denied gcc-cannot-find-cc1 mount-attach-denied cgroup-bpf-net dns-unconfigured firewall landlock-net loopback-down netns-isolated no-route port-privileged policy-by-address proxy-refuses tcp-bind-only-refused device-absent device-cgroup device-no-driver device-not-a-node mount-nodev no-controlling-terminal dev-null-grows mknod-whiteout-only cgroup-memory cgroup-pids cgroup-rt-budget disk-full inodes-full rlimit sysctl-limit tmpfs-quietly-full vm-file-size-limit ptrace-denied dry-run-changed-files emulated-openat-misplaced file-report-incomplete guest-console-mismatch guest-init-silent guest-no-network-card kvm-withheld notification-dropped resume-time-erratic traced-run-crashes tracer-misses-denials tracing-changes-behaviour not-confinement policy-reloaded startup-race' ;;
+		watch) words='identity syscall path network device resource virtualization' ;;
+		learn) words='identity syscall path network device resource virtualization give-away raw-socket take-back root-cannot-mount foreign-hostname unmapped-owner namespace-count filter-refuses filter-in-disguise old-kernel filter-kills filter-on-argument mode-bits closed-folder landlock-read crlf-script read-only-mount noexec-mount two-mounts low-port landlock-bind landlock-connect abstract-socket loopback-down no-route other-localhost missing-node not-a-node no-driver no-terminal nodev-mount descriptors file-size address-space no-blocks no-inodes second-tracer undumpable landlocked-tracer stronger-target jit-memory' ;;
+		lab) words='identity syscall path network device resource virtualization give-away raw-socket take-back root-cannot-mount foreign-hostname unmapped-owner namespace-count filter-refuses filter-in-disguise old-kernel filter-kills filter-on-argument mode-bits closed-folder landlock-read crlf-script read-only-mount noexec-mount two-mounts low-port landlock-bind landlock-connect abstract-socket loopback-down no-route other-localhost missing-node not-a-node no-driver no-terminal nodev-mount descriptors file-size address-space no-blocks no-inodes second-tracer undumpable landlocked-tracer stronger-target jit-memory' ;;
+		*) return 0 ;;
+		esac
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

@@ -26,7 +26,7 @@ probe)
 		'*--target[Also open a TCP connection to this address]:value: ' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
-		'*--help[Show this help]' ;;
+		'*--help[Show this help]' '*:name:(identity syscall path network device resource virtualization)' ;;
 why)
 	_arguments -S '*--error[Diagnose a pasted error or strace log; - reads standard input]:value: ' \
 		'*--pid[The error came from this process, so use its facts]:value: ' \
@@ -41,7 +41,7 @@ guide)
 		'*--markdown[Print Markdown; with no operand, the whole guide]' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
-		'*--help[Show this help]' ;;
+		'*--help[Show this help]' '*:name:(cap-foreign-userns cap-missing fs-not-userns-mountable id-unmapped mount-locked multithreaded-caller namespace-limit no-new-privs pidns-unentered proc-overmounted setgroups-denied userns-disabled userns-in-chroot go-child-setgroups go-userns-threads unpack-owner-unmapped seccomp-errno seccomp-kill syscall-unimplemented mount-old-call-filtered apparmor file-immutable file-mode fs-unsupported interpreter-missing landlock-fs mount-busy mount-crossing mount-noexec mount-nosuid mount-readonly mount-topology selinux chroot-shell-missing detached-mount-denied gcc-cannot-find-cc1 mount-attach-denied cgroup-bpf-net dns-unconfigured firewall landlock-net loopback-down netns-isolated no-route port-privileged policy-by-address proxy-refuses tcp-bind-only-refused device-absent device-cgroup device-no-driver device-not-a-node mount-nodev no-controlling-terminal dev-null-grows mknod-whiteout-only cgroup-memory cgroup-pids cgroup-rt-budget disk-full inodes-full rlimit sysctl-limit tmpfs-quietly-full vm-file-size-limit ptrace-denied dry-run-changed-files emulated-openat-misplaced file-report-incomplete guest-console-mismatch guest-init-silent guest-no-network-card kvm-withheld notification-dropped resume-time-erratic traced-run-crashes tracer-misses-denials tracing-changes-behaviour not-confinement policy-reloaded startup-race)' ;;
 plan)
 	_arguments -S '*--save[Also write the intent to this file]:value:_files' \
 		'*--intent[Read an intent file, or a preset\: agent, build or script]:value:_files' \
@@ -186,7 +186,7 @@ watch)
 		'*--until-change[Stop after the first round that finds a change]' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
-		'*--help[Show this help]' ;;
+		'*--help[Show this help]' '*:name:(identity syscall path network device resource virtualization)' ;;
 vm)
 	_arguments -S '*--all[remove\: every snapshot, but no kernel]' \
 		'*--at-once[fleet\: run at most N at a time (16)]:value: ' \
@@ -227,7 +227,7 @@ vm)
 learn)
 	_arguments -S '*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
-		'*--help[Show this help]' ;;
+		'*--help[Show this help]' '*:name:(identity syscall path network device resource virtualization give-away raw-socket take-back root-cannot-mount foreign-hostname unmapped-owner namespace-count filter-refuses filter-in-disguise old-kernel filter-kills filter-on-argument mode-bits closed-folder landlock-read crlf-script read-only-mount noexec-mount two-mounts low-port landlock-bind landlock-connect abstract-socket loopback-down no-route other-localhost missing-node not-a-node no-driver no-terminal nodev-mount descriptors file-size address-space no-blocks no-inodes second-tracer undumpable landlocked-tracer stronger-target jit-memory)' ;;
 lab)
 	_arguments -S '*--predict[Predict an errno, a signal, or "works"]:value: ' \
 		'*--recording[Show a run that was recorded on another machine]' \
@@ -238,7 +238,7 @@ lab)
 		'*--answer[In a challenge, name the wall]:value: ' \
 		'*--json[Print JSON, and nothing else, on standard output]' \
 		'*--no-color[Use no colour (NO_COLOR does the same)]' \
-		'*--help[Show this help]' ;;
+		'*--help[Show this help]' '*:name:(identity syscall path network device resource virtualization give-away raw-socket take-back root-cannot-mount foreign-hostname unmapped-owner namespace-count filter-refuses filter-in-disguise old-kernel filter-kills filter-on-argument mode-bits closed-folder landlock-read crlf-script read-only-mount noexec-mount two-mounts low-port landlock-bind landlock-connect abstract-socket loopback-down no-route other-localhost missing-node not-a-node no-driver no-terminal nodev-mount descriptors file-size address-space no-blocks no-inodes second-tracer undumpable landlocked-tracer stronger-target jit-memory)' ;;
 *)
 	_arguments '*--open[Start with a saved probe, why or inspect report, or an intent]:value:_files' \
 		'*--version[Show the version]' \

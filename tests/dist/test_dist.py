@@ -63,6 +63,8 @@ def test_bash_completes(installed):
     file = installed / "share/bash-completion/completions/heptad"
     assert run("bash", "-c", script, file, "heptad", "ins").stdout == "inspect\n"
     assert run("bash", "-c", script, file, "heptad", "run", "--isol").stdout == "--isolation\n"
+    for command, start, name in ("probe", "virt", "virtualization"), ("guide", "cap-m", "cap-missing"):
+        assert run("bash", "-c", script, file, "heptad", command, start).stdout == name + "\n"
 
 
 def test_fish_completes(installed):
@@ -70,6 +72,8 @@ def test_fish_completes(installed):
     file = installed / "share/fish/vendor_completions.d/heptad.fish"
     done = run("env", f"HOME={Path.cwd()}", "fish", "-c", f"source '{file}'; complete -C 'heptad why --err'")
     assert done.stdout.startswith("--error\t")
+    done = run("env", f"HOME={Path.cwd()}", "fish", "-c", f"source '{file}'; complete -C 'heptad lab give-'")
+    assert done.stdout == "give-away\n"
 
 
 def test_zsh_completes(installed):
@@ -80,6 +84,8 @@ def test_zsh_completes(installed):
         screen.see("ready")
         screen.send("heptad ru\t--isol\t")
         screen.see("heptad run --isolation")
+        screen.send("\x15heptad learn virt\t")
+        screen.see("heptad learn virtualization")
 
 
 def test_the_package_is_clean_and_works():
