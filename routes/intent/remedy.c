@@ -23,16 +23,17 @@ static void add(struct intent *intent, const char *key, const char *value, const
 
 static void add_cause(struct intent *intent, const struct candidate *cause, struct strlist *notes)
 {
+	auto_free char *wall = xasprintf("the cause \"%s\"", cause->entry->label);
 	auto_strlist struct strlist lines = { 0 };
 
 	advice_launch(cause->entry, &cause->details, &lines);
 	if (lines.count == 0)
 		strlist_addf(notes, "No intent lifts %s by itself; a sandbox inherits most walls.",
-			     cause->entry->id);
+			     wall);
 	for (size_t i = 0; i < lines.count; i++) {
 		char *value = lines.items[i], *key = strsep(&value, "=");
 
-		add(intent, key, value ?: "", cause->entry->id, notes);
+		add(intent, key, value ?: "", wall, notes);
 	}
 }
 
