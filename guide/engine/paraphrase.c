@@ -2,27 +2,13 @@
 /* Libraries with error codes of their own drop the errno, and often roll back before they speak. */
 #include "guide/engine/paraphrase.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <string.h>
 
 #include "base/names.h"
-#include "base/strlist.h"
 #include "base/text.h"
+#include "guide/engine/wording.h"
 #include "probes/discriminators/device.h"
-
-/* Whether one of the '|'-separated phrases starts a word: "pty" is not in "empty". */
-static bool mentions(const char *text, const char *phrases)
-{
-	auto_strlist struct strlist list = { 0 };
-
-	strlist_split(&list, phrases, "|");
-	for (size_t i = 0; i < list.count; i++)
-		for (const char *at = text; (at = strcasestr(at, list.items[i])); at++)
-			if (at == text || !isalpha((unsigned char)at[-1]))
-				return true;
-	return false;
-}
 
 static const char *words_for_device(const char *name)
 {
@@ -64,5 +50,5 @@ bool paraphrase_fits(const struct scene *scene, const char *text)
 {
 	const char *words = words_for(scene);
 
-	return words && mentions(text, words);
+	return words && wording_mentions(text, words);
 }

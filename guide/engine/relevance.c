@@ -4,6 +4,7 @@
  * next; the second in exit codes, and in what else had failed by then. */
 #include "guide/engine/relevance.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -11,6 +12,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "guide/engine/paraphrase.h"
+#include "guide/engine/wording.h"
 #include "guide/paste/paste.h"
 #include "probes/history/observer.h"
 
@@ -22,40 +24,14 @@ static enum standing lower(enum standing a, enum standing b)
 	return a < b ? a : b;
 }
 
-/* `phrases` are separated by '|'. */
-static bool says(const char *text, const char *phrases)
+/* The name that its process puts before its complaints. A fork keeps its parent's. */
+static const char *speaker_of(const struct incident *incident)
 {
-	auto_strlist struct strlist list = { 0 };
+	const struct process *process = incident->process;
 
-	strlist_split(&list, phrases, "|");
-	for (size_t i = 0; i < list.count; i++)
-		if (strcasestr(text, list.items[i]))
-			return true;
-	return false;
-}
-
-static const char *find_errno(const char *text, int errnum)
-{
-	const char *found = errnum ? strcasestr(text, strerror(errnum)) : NULL;
-
-	return found || !errnum ? found : strstr(text, errno_name(errnum));
-}
-
-static bool has_word(const char *text, const char *name)
-{
-
-	for (const char *at = text; name && *name && (at = strstr(at, name)); at++)
-		if ((at == text || strchr(" \t\n/'\"`=:([\x98", at[-1])) &&
-		    strchr(" \t\n/'\":,.)]\xe2", at[strlen(name)]))
-			return true;
-	return false;
-}
-
-static bool quotes(const char *text, const char *path)
-{
-	const char *slash = path ? strrchr(path, '/') : NULL;
-
-	return has_word(text, slash && slash[1] ? slash + 1 : path);
+	while (!process->name && process->parent)
+		process = process->parent;
+	return process->name;
 }
 
 static bool is_quoted(const struct incident *incident)
@@ -63,8 +39,9 @@ static bool is_quoted(const struct incident *incident)
 	const struct scene *scene = &incident->inquiry.scene;
 	const char *echo = strbuf_text(&incident->echo);
 
-	return quotes(echo, scene->attempt.path) || quotes(echo, scene->attempt.path2) ||
-	       quotes(echo, scene->place.path);
+	return wording_quotes(echo, scene->attempt.path, speaker_of(incident)) ||
+	       wording_quotes(echo, scene->attempt.path2, speaker_of(incident)) ||
+	       wording_quotes(echo, scene->place.path, speaker_of(incident));
 }
 
 bool relevance_is_named(const struct incident *incident)
@@ -74,8 +51,8 @@ bool relevance_is_named(const struct incident *incident)
 
 	/* The words belong to the latest failure that they fit, unless they spell this one's path.
 	 */
-	return find_errno(echo, attempt->errnum) &&
-	       (!incident->overtaken || has_word(echo, attempt->path));
+	return wording_find_errno(echo, attempt->errnum) &&
+	       (!incident->overtaken || wording_has_word(echo, attempt->path));
 }
 
 bool relevance_is_described(const struct incident *incident)
@@ -89,24 +66,27 @@ bool relevance_is_described(const struct incident *incident)
 	       !observer_is_upkeep(path) && paraphrase_fits(scene, strbuf_text(&incident->echo));
 }
 
+#define NETWORK_WORDS "connect|timed out|timeout|network|reach|unreach|socket|packet loss"
+
 /* The words that a complaint about this kind of thing uses, or NULL. */
 static const char *topic_of(const struct scene *scene)
 {
-	static const char network[] =
-		"connect|resol|timed out|timeout|network|reach|socket|lookup|name or service|packet loss";
 	static const char *const by_effect[] = {
 		[EFFECT_EXEC] = "not found|exec|interpreter",
 		[EFFECT_WRITE] = "writ|wrote|space",
-		[EFFECT_MOUNT] = "mount|filesystem|file system",
-		[EFFECT_MAP] = "memory|alloc|map|heap",
-		[EFFECT_FORK] = "fork|thread|spawn|namespace",
+		[EFFECT_MOUNT] = "mount|umount|unmount|remount|filesystem|file system",
+		[EFFECT_MAP] = "memory|outofmemory|alloc|malloc|xmalloc|realloc|map|mmap|heap",
+		[EFFECT_FORK] = "fork|vfork|thread|pthread|spawn|namespace",
 		[EFFECT_BIND] = "bind|listen",
-		[EFFECT_CONNECT] = network,
-		[EFFECT_SEND] = network,
-		[EFFECT_RECEIVE] = network,
+		[EFFECT_CONNECT] = NETWORK_WORDS,
+		[EFFECT_SEND] = NETWORK_WORDS,
+		[EFFECT_RECEIVE] = NETWORK_WORDS,
 	};
 
-	return scene_is(scene, "socket") ? network : by_effect[scene->effect];
+	/* A failed look-up goes back only to a socket, or to what was sent to a resolver. */
+	if (scene_is(scene, "socket") || scene->address.port == 53)
+		return NETWORK_WORDS "|resol|lookup|name or service";
+	return by_effect[scene->effect];
 }
 
 /* Whether the complaint is about this kind of thing, in whatever words. */
@@ -115,31 +95,8 @@ static bool is_on_topic(const struct incident *incident)
 	const struct scene *scene = &incident->inquiry.scene;
 	const char *echo = strbuf_text(&incident->echo), *words = topic_of(scene);
 
-	return is_quoted(incident) || (words && says(echo, words)) ||
-	       (scene->effect == EFFECT_OTHER && has_word(echo, scene->attempt.call));
-}
-
-/* A word of the topic turns up by chance in other complaints, but not as what could not be done. */
-static bool says_it_failed(const struct incident *incident)
-{
-	enum { REACH = 18 };
-	static const char *const inability[] = { "cannot ",   "can't ",	    "could not ",
-						 "couldn't ", "unable to ", "failed to " };
-	const struct scene *scene = &incident->inquiry.scene;
-	const char *echo = strbuf_text(&incident->echo), *words = topic_of(scene);
-
-	if (is_quoted(incident) || scene->effect == EFFECT_MOUNT || !words ||
-	    (scene->attempt.short_write && says(echo, "short write|wrote only")))
-		return true;
-	for (size_t i = 0; i < ARRAY_LEN(inability); i++) {
-		for (const char *at = echo; (at = strcasestr(at, inability[i])); at++) {
-			auto_free char *object = xstrndup(at + strlen(inability[i]), REACH);
-
-			if (says(object, words))
-				return true;
-		}
-	}
-	return relevance_is_described(incident);
+	return is_quoted(incident) || (words && wording_mentions(echo, words)) ||
+	       (scene->effect == EFFECT_OTHER && wording_has_word(echo, scene->attempt.call));
 }
 
 /* A program that gives up over a file names it. Without that, the errno's words may be another's.
@@ -149,7 +106,7 @@ static bool lacks_its_path(const struct incident *incident)
 	const struct scene *scene = &incident->inquiry.scene;
 
 	return (scene->effect == EFFECT_OPEN || scene->effect == EFFECT_LOOK ||
-		scene->effect == EFFECT_ACCESS) &&
+		scene->effect == EFFECT_ACCESS || scene->effect == EFFECT_CREATE) &&
 	       scene->attempt.errnum == EACCES && scene->attempt.path &&
 	       !text_path_within(scene->attempt.path, "/dev") && !is_quoted(incident);
 }
@@ -164,10 +121,28 @@ static bool sounds_refused(const struct incident *incident)
 	if (observer_is_upkeep(scene->attempt.path))
 		return false;
 	if (errnum == EPERM || errnum == EACCES)
-		return says(
+		return wording_says(
 			echo,
-			"permission|permitted|privilege|denied|be root|as root|superuser|not allowed|writable|readable|access");
-	return (errnum == EROFS || errnum == ENOSPC) && says(echo, "writ|temporary|create");
+			"permission|permitted|privilege|denied|be root|as root|superuser|not allowed|writable|readable|"
+			"not access|'t access|to access|access to |accessible|accessing|write access|read access");
+	return (errnum == EROFS || errnum == ENOSPC) && wording_says(echo, "writ|temporary|create");
+}
+
+/* A file's name or a word of the topic turns up by chance in other complaints, but not as what
+ * could not be done. */
+static bool says_it_failed(const struct incident *incident)
+{
+	const struct scene *scene = &incident->inquiry.scene;
+	const char *echo = strbuf_text(&incident->echo), *words = topic_of(scene);
+
+	if (is_quoted(incident))
+		return sounds_refused(incident) || relevance_is_described(incident) ||
+		       (words && wording_mentions(echo, words)) ||
+		       wording_says_unable(echo,
+					   "open|creat|writ|read|mak|remov|delet|run|cd|find");
+	return !words || wording_says_unable(echo, words) || relevance_is_described(incident) ||
+	       (scene->effect == EFFECT_MOUNT && sounds_refused(incident)) ||
+	       (scene->attempt.short_write && wording_says(echo, "short write|wrote only"));
 }
 
 /* Failures that libraries meet while probing for a feature, and have a fallback for. */
@@ -192,11 +167,38 @@ static bool is_best_effort(const struct incident *incident)
 		"ioprio_set prlimit64 setrlimit prctl setsockopt io_uring_setup fchown fchmod");
 }
 
+/* Programs do without a cache that they cannot keep. */
+static bool is_for_cache(const struct incident *incident)
+{
+	const char *path = incident->inquiry.scene.place.path;
+
+	return path && (text_path_within(path, "/var/cache") || strstr(path, "/.cache"));
+}
+
+/* A program that could not read its settings, or fetch its data, may well complain of those. */
+static bool withholds_input(const struct scene *scene)
+{
+	return (scene->effect == EFFECT_OPEN && (scene->flags & O_ACCMODE) != O_WRONLY) ||
+	       scene->effect == EFFECT_LOOK || scene->effect == EFFECT_ACCESS ||
+	       scene->effect == EFFECT_EXEC || scene->effect == EFFECT_CONNECT ||
+	       scene->effect == EFFECT_SEND || scene->effect == EFFECT_RECEIVE ||
+	       scene_is(scene, "socket");
+}
+
+/* Whether the last word, which does not speak of the incident, gives another reason. */
+static bool gives_other_reason(const struct incident *incident)
+{
+	const char *words = strbuf_text(incident->echo.len ? &incident->echo : &incident->printed);
+
+	return !wording_find_errno(words, incident->inquiry.scene.attempt.errnum) &&
+	       !withholds_input(&incident->inquiry.scene) && wording_blames_input(words);
+}
+
 /* What was said after the line that names the errno. */
 static const char *sequel_of(const struct incident *incident)
 {
 	const char *echo = strbuf_text(&incident->echo),
-		   *start = find_errno(echo, incident->inquiry.scene.attempt.errnum);
+		   *start = wording_find_errno(echo, incident->inquiry.scene.attempt.errnum);
 	const char *end = start ? strchrnul(start, '\n') : "";
 
 	return end + strspn(end, " \n");
@@ -208,8 +210,9 @@ static bool sequel_confirms(const struct incident *incident)
 	const struct attempt *attempt = &incident->inquiry.scene.attempt;
 	const char *sequel = sequel_of(incident);
 
-	return find_errno(sequel, attempt->errnum) || quotes(sequel, attempt->path) ||
-	       says(sequel, "previous error|errors|some files|exiting now|dmesg(1)|***");
+	return wording_find_errno(sequel, attempt->errnum) ||
+	       wording_quotes(sequel, attempt->path, speaker_of(incident)) ||
+	       wording_says(sequel, "previous error|errors|some files|exiting now|dmesg(1)|***");
 }
 
 /* Whether the last word is about a fault of the program or its input, which came afterwards. */
@@ -217,19 +220,19 @@ static bool sequel_blames_other(const struct history *history, const struct inci
 {
 	const char *sequel = sequel_of(incident);
 
-	if (!*sequel || find_errno(sequel, incident->inquiry.scene.attempt.errnum))
+	if (!*sequel || wording_find_errno(sequel, incident->inquiry.scene.attempt.errnum))
 		return false;
 	return paste_ends_in_own_fault(sequel) ||
 	       (history->last_routine_at > incident->at && !sequel_confirms(incident) &&
-		find_errno(sequel, history->last_routine.errnum) &&
-		quotes(sequel, history->last_routine.path));
+		wording_find_errno(sequel, history->last_routine.errnum) &&
+		wording_quotes(sequel, history->last_routine.path, speaker_of(incident)));
 }
 
 /* The first line that names the errno; empty if none does. */
 static char *line_naming(const struct incident *incident)
 {
 	const char *echo = strbuf_text(&incident->echo),
-		   *start = find_errno(echo, incident->inquiry.scene.attempt.errnum);
+		   *start = wording_find_errno(echo, incident->inquiry.scene.attempt.errnum);
 
 	while (start && start > echo && start[-1] != '\n')
 		start--;
@@ -241,8 +244,17 @@ static bool is_only_warned(const struct incident *incident)
 {
 	auto_free char *line = line_naming(incident);
 
-	return says(line, "warn|ignor|continuing|falling back|skipp|note:|notice") &&
+	return wording_says(line, "warn|ignor|continuing|falling back|skipp|note:|notice") &&
 	       (*sequel_of(incident) || incident->carried_on_at);
+}
+
+/* Whether that line passes on a server's refusal, whose words are by chance the errno's. */
+static bool is_anothers_refusal(const struct incident *incident)
+{
+	auto_free char *line = line_naming(incident);
+
+	return paste_is_relayed(line) &&
+	       !wording_find_errno(sequel_of(incident), incident->inquiry.scene.attempt.errnum);
 }
 
 /* Whether the process worked on after its complaint, and then complained of something else. */
@@ -251,13 +263,13 @@ static bool is_outvoted(const struct history *history, const struct incident *in
 	const char *later = strbuf_text(&incident->echo) + incident->carried_on_at;
 
 	if (!incident->carried_on_at || !later[strspn(later, " \n")] ||
-	    says(later, "previous error|errors|some files"))
+	    wording_says(later, "previous error|errors|some files"))
 		return false;
 	if (is_best_effort(incident))
-		return !find_errno(later, incident->inquiry.scene.attempt.errnum);
+		return !wording_find_errno(later, incident->inquiry.scene.attempt.errnum);
 	for_each_incident(history, other)
 		if (other->process == incident->process &&
-		    find_errno(later, other->inquiry.scene.attempt.errnum))
+		    wording_find_errno(later, other->inquiry.scene.attempt.errnum))
 			return false;
 	return true;
 }
@@ -266,7 +278,7 @@ static bool is_outvoted(const struct history *history, const struct incident *in
 static bool blames_routine(const struct history *history, const struct incident *incident)
 {
 	return history->last_routine_at > incident->at && !is_quoted(incident) &&
-	       find_errno(strbuf_text(&incident->echo), history->last_routine.errnum);
+	       wording_find_errno(strbuf_text(&incident->echo), history->last_routine.errnum);
 }
 
 /* For an incident whose errno the complaint spells out. */
@@ -280,32 +292,65 @@ static enum standing named_link(const struct history *history, const struct inci
 	    history->last_routine.errnum == scene->attempt.errnum) {
 		auto_free char *line = line_naming(incident);
 
-		return quotes(line, history->last_routine.path) ? STANDING_RULED_OUT
-								: STANDING_LIKELY;
+		return wording_quotes(line, history->last_routine.path, speaker_of(incident))
+			       ? STANDING_RULED_OUT
+			       : STANDING_LIKELY;
 	}
 	if (is_outvoted(history, incident) || sequel_blames_other(history, incident))
+		return STANDING_POSSIBLE;
+	if (!is_quoted(incident) && is_anothers_refusal(incident))
 		return STANDING_POSSIBLE;
 	/* Some programs give the reason as a warning, and then the error without one. */
 	if (is_only_warned(incident))
 		return !incident->carried_on_at && scene->effect == EFFECT_OPEN &&
-				       says(sequel, "writing|reading|opening")
+				       wording_says(sequel, "writing|reading|opening")
 			       ? STANDING_LIKELY
 			       : STANDING_POSSIBLE;
 	if (!is_quoted(incident) && (incident->moved_on || observer_is_upkeep(scene->attempt.path)))
 		return scene->attempt.path ? STANDING_POSSIBLE : STANDING_LIKELY;
 	/* Tidying up on the way out, after the real error. */
 	if (incident->after_complaint && scene->effect == EFFECT_REMOVE)
-		return says(incident->echo.data, "ignored") ? STANDING_POSSIBLE : STANDING_LIKELY;
+		return wording_says(incident->echo.data, "ignored") ? STANDING_POSSIBLE
+								    : STANDING_LIKELY;
 	if (lacks_its_path(incident))
 		return STANDING_LIKELY;
 	return (*sequel || incident->carried_on_at) && !sequel_confirms(incident) ? STANDING_LIKELY
 										  : STANDING_PROVEN;
 }
 
-static enum standing own_link(const struct history *history, const struct incident *incident)
+/* For an incident of which the complaint, if there is one, names neither errno nor subject. */
+static enum standing unspoken_link(const struct incident *incident)
 {
 	const struct attempt *attempt = &incident->inquiry.scene.attempt;
 	bool crashed = incident->end_status > 0 && WIFSIGNALED(incident->end_status);
+
+	if (sounds_refused(incident))
+		return paste_is_relayed(strbuf_text(&incident->echo)) ? STANDING_POSSIBLE
+								      : STANDING_LIKELY;
+	if (is_probing(incident))
+		return STANDING_RULED_OUT;
+	if (gives_other_reason(incident))
+		return STANDING_POSSIBLE;
+	if (wording_find_errno(strbuf_text(&incident->printed), attempt->errnum))
+		return STANDING_LIKELY;
+	if (is_for_cache(incident) && !wording_mentions(strbuf_text(&incident->echo), "cache"))
+		return STANDING_POSSIBLE;
+	if (incident->distance > NEARBY_CALLS || (incident->echo.len && is_best_effort(incident)))
+		return STANDING_POSSIBLE;
+	/* It had its reason to fail already, and does not mention this. */
+	if (incident->after_complaint && !incident->echo.len && !crashed &&
+	    (is_best_effort(incident) || incident->inquiry.scene.effect == EFFECT_ALTER))
+		return STANDING_POSSIBLE;
+	return crashed || !incident->echo.len ||
+			       wording_says(incident->echo.data,
+					    "cannot|can't|unable|fail|could not|couldn't")
+		       ? STANDING_LIKELY
+		       : STANDING_POSSIBLE;
+}
+
+static enum standing own_link(const struct history *history, const struct incident *incident)
+{
+	const struct attempt *attempt = &incident->inquiry.scene.attempt;
 
 	if (attempt->signo)
 		return STANDING_PROVEN;
@@ -324,6 +369,9 @@ static enum standing own_link(const struct history *history, const struct incide
 								    : STANDING_RULED_OUT;
 	if (is_outvoted(history, incident) || paste_ends_in_own_fault(strbuf_text(&incident->echo)))
 		return STANDING_POSSIBLE;
+	if (!described && is_on_topic(incident) && !says_it_failed(incident) &&
+	    gives_other_reason(incident))
+		return STANDING_POSSIBLE;
 	if (described && (incident->moved_on || incident->overtaken || !is_on_topic(incident)))
 		return STANDING_LIKELY;
 	if (is_on_topic(incident))
@@ -333,21 +381,7 @@ static enum standing own_link(const struct history *history, const struct incide
 					incident->inquiry.scene.effect == EFFECT_MOUNT)
 			       ? STANDING_PROVEN
 			       : STANDING_LIKELY;
-	if (sounds_refused(incident))
-		return STANDING_LIKELY;
-	if (is_probing(incident))
-		return STANDING_RULED_OUT;
-	if (incident->distance > NEARBY_CALLS || (incident->echo.len && is_best_effort(incident)))
-		return STANDING_POSSIBLE;
-	/* It had its reason to fail already, and does not mention this. */
-	if (incident->after_complaint && !incident->echo.len && !crashed &&
-	    (is_best_effort(incident) || incident->inquiry.scene.effect == EFFECT_ALTER))
-		return STANDING_POSSIBLE;
-	return crashed || !incident->echo.len ||
-			       says(incident->echo.data,
-				    "cannot|can't|unable|fail|could not|couldn't")
-		       ? STANDING_LIKELY
-		       : STANDING_POSSIBLE;
+	return unspoken_link(incident);
 }
 
 /* Whether what failed last was looking for what this incident kept from being made. */
@@ -389,7 +423,7 @@ static bool may_be_missing_anyway(const struct incident *incident)
 
 	return (scene->effect == EFFECT_EXEC || scene->effect == EFFECT_LOOK) &&
 	       scene->place.errnum && scene->attempt.errnum == EACCES &&
-	       says(strbuf_text(&incident->echo), "not found|no such file");
+	       wording_says(strbuf_text(&incident->echo), "not found|no such file");
 }
 
 enum standing relevance_of(const struct history *history, const struct incident *incident)

@@ -256,6 +256,17 @@ bool paste_ends_in_own_fault(const char *text)
 	return find_conclusion(&lines) < lines.count;
 }
 
+bool paste_is_relayed(const char *text)
+{
+	auto_free char *lower = pattern_lower(text);
+	const struct rule *rule;
+
+	for (size_t i = 0; (rule = vocabulary_at(i)); i++)
+		if (rule->relayed && rule_is_said(rule, text, lower))
+			return true;
+	return false;
+}
+
 void paste_read(const char *text, struct paste *out)
 {
 	auto_strlist struct strlist lines = { 0 };

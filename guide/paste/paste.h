@@ -33,4 +33,6 @@ struct paste {
 void paste_read(const char *text, struct paste *out);
 /* Whether the text ends in an error that no refusal leads to, such as a syntax error. */
 bool paste_ends_in_own_fault(const char *text);
+/* Whether the text passes on a refusal by another party, such as a server. */
+bool paste_is_relayed(const char *text);
 void paste_free(struct paste *paste);

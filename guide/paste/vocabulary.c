@@ -43,6 +43,8 @@ static int take_key(void *context, const char *section, const char *key, const c
 	}
 	if (text_equal(key, "final"))
 		return rule->final = text_equal(value, "yes");
+	if (text_equal(key, "relayed"))
+		return rule->relayed = text_equal(value, "yes");
 	for (size_t i = 0; i < ARRAY_LEN(list_keys); i++) {
 		struct strlist *list = (struct strlist *)((char *)rule + list_keys[i].offset);
 		auto_strlist struct strlist pieces = { 0 };

@@ -17,7 +17,8 @@ struct rule {
 	struct strlist tries;	 /* hypotheses, in strace's notation, with $slot?default */
 	char *means;		 /* an entry that the words point to, whatever errno they quote */
 	bool final;		 /* where it applies, no later rule does */
-	bool record;		 /* the words are the kernel's own */
+	bool relayed; /* the words pass on a refusal by another party, such as a server */
+	bool record;  /* the words are the kernel's own */
 };
 
 /* In the order of their files and lines, which is the order of plausibility. NULL past the end. */

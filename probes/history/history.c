@@ -188,6 +188,7 @@ static void incident_free(struct incident *incident)
 	inquiry_free(&incident->inquiry);
 	release(incident->process);
 	strbuf_free(&incident->echo);
+	strbuf_free(&incident->printed);
 	free(incident->text);
 	free(incident);
 }
@@ -320,6 +321,16 @@ void history_complaint(struct history *history, struct process *process, const c
 		if (incident->echo.len < HISTORY_ECHO)
 			strbuf_puts(&incident->echo, text);
 		incident->audible |= audible;
+	}
+}
+
+void history_output(struct history *history, const struct process *process, const char *text)
+{
+	for_each_incident(history, incident) {
+		if (incident->process != process || incident->moved_on || !text[strspn(text, "\n")])
+			continue;
+		strbuf_free(&incident->printed);
+		strbuf_puts(&incident->printed, text);
 	}
 }
 

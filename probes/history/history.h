@@ -27,7 +27,7 @@ struct process {
 	unsigned tasks;
 	pid_t pid;
 	uint64_t born;	/* on the history's clock */
-	uint64_t calls; /* how many it has made, not counting failed look-ups */
+	uint64_t calls; /* how many it has made, not counting failed look-ups and tidying */
 	bool ended;
 	bool hushed;		  /* it has complained, and to /dev/null */
 	bool complained;	  /* to anything else */
@@ -58,14 +58,15 @@ struct incident {
 	bool latent;
 
 	/* What its own process did next. */
-	bool recovered;	      /* the same thing worked another way */
-	bool overtaken;	      /* another failure of the kind came before any complaint */
-	bool moved_on;	      /* it did real work before any complaint */
-	bool replaced;	      /* it went on to execute another program */
-	uint64_t distance;    /* calls up to its complaint or its end; 0 until then */
-	struct strbuf echo;   /* what it and its ancestors wrote to standard error afterwards */
-	size_t carried_on_at; /* how much had been said when it did real work again; or 0 */
-	bool audible;	      /* some of that went somewhere other than /dev/null */
+	bool recovered;	       /* the same thing worked another way */
+	bool overtaken;	       /* another failure of the kind came before any complaint */
+	bool moved_on;	       /* it did real work before any complaint */
+	bool replaced;	       /* it went on to execute another program */
+	uint64_t distance;     /* calls up to its complaint or its end; 0 until then */
+	struct strbuf echo;    /* what it and its ancestors wrote to standard error afterwards */
+	struct strbuf printed; /* the last that it wrote to standard output afterwards */
+	size_t carried_on_at;  /* how much had been said when it did real work again; or 0 */
+	bool audible;	       /* some of that went somewhere other than /dev/null */
 
 	/* A failure is handed from child to parent, until one absorbs it or the command ends. */
 	struct process *holder; /* NULL once it has reached the top */
@@ -117,6 +118,8 @@ struct incident *history_record(struct history *history, struct process *process
 /* The process wrote this to standard error. */
 void history_complaint(struct history *history, struct process *process, const char *text,
 		       bool audible);
+/* The process wrote this to standard output, where some programs give their verdict. */
+void history_output(struct history *history, const struct process *process, const char *text);
 /* The process did real work: opened its input, made something, or started something. */
 void history_progress(struct history *history, struct process *process);
 /* Whether the process holds an incident, so that what it does next is worth reading. */

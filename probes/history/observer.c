@@ -25,6 +25,7 @@
 
 enum {
 	COMPLAINT_CHUNK = 2048,
+	VERDICT_TAIL = 256,
 	MOST_PIECES = 8,
 	MOST_NOTES = 8,
 	FIRST_TUN_REQUEST = 200,
@@ -212,6 +213,15 @@ static void observe_complaint(struct history *history, struct process *process,
 	}
 }
 
+static void observe_output(struct history *history, const struct process *process,
+			   const struct task *task)
+{
+	size_t len = MIN((size_t)task->result, VERDICT_TAIL);
+	auto_free char *text = read_text(task, task->args[1] + task->result - len, len);
+
+	history_output(history, process, text);
+}
+
 /* Whether a descriptor is the process's standard error under another number, as after `>&2`. */
 static bool is_error_stream(const struct task *task)
 {
@@ -234,6 +244,9 @@ static void observe_write(struct history *history, struct process *process, cons
 	     (task->args[0] == STDOUT_FILENO && history_is_listening(history, process) &&
 	      is_error_stream(task))))
 		observe_complaint(history, process, task);
+	else if (text_equal(task->call, "write") && task->args[0] == STDOUT_FILENO &&
+		 history_is_listening(history, process))
+		observe_output(history, process, task);
 	if (text_among(task->call, "write pwrite64") && (uint64_t)task->result < task->args[2] &&
 	    stat_descriptor(task, (int)task->args[0], &file) && S_ISREG(file.st_mode)) {
 		task_decode(task, &attempt);
@@ -329,7 +342,8 @@ static void on_leave(void *context, struct task *task)
 	struct process *process = history_process(history, task->tgid);
 	bool failed = task->result < 0 && task->result >= -ERRNO_LAST;
 
-	process->calls++;
+	/* An interpreter on its way out resets every signal, which is no sign that it went on. */
+	process->calls += failed || !text_equal(task->call, "rt_sigaction");
 	if (task->shape->effect == EFFECT_MOUNT && text_among(task->call, "fsopen fsconfig"))
 		observe_mount_setup(process, task);
 	if (!failed && text_among(task->call, "kill tkill tgkill pidfd_send_signal"))

@@ -3,6 +3,7 @@
 Its diagnoses are scored in tests/cases/."""
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -161,3 +162,13 @@ def test_a_closed_folder_on_the_path_is_no_proof_for_a_missing_program():
     document = report(*NOBODY, "env", f"PATH={Path.cwd()}/private:{os.environ['PATH']}", *WHY_JSON, "nosuch")
     assert document["status"] == 127
     assert "proven" not in [cause["certainty"] for cause in document["causes"]]
+
+
+@needs_root
+@pytest.mark.parametrize("verdict, cause", [
+    ("", "file-mode"), ("2 records are invalid", "not-confinement")])
+def test_a_verdict_on_standard_output_is_heard(verdict, cause):
+    need("perl")
+    os.mkdir("state", 0o755)
+    done = run(*NOBODY, *WHY, "perl", "-e", 'mkdir "state/lock"; print $ARGV[0]; exit 1', verdict)
+    assert re.findall(r"\[([a-z-]+)\]", done.stderr)[0] == cause
