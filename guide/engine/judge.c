@@ -86,8 +86,12 @@ static enum standing standing_of(const struct scene *scene, const struct verdict
 		return STANDING_OPEN;
 	if (verdict->is_consequence)
 		return seen_directly || wall == best ? STANDING_POSSIBLE : STANDING_OPEN;
+	if (!fits(scene, verdict) && best == WALL_ABSENT)
+		return STANDING_OPEN;
 	if (!fits(scene, verdict))
-		return seen_directly && best != WALL_ABSENT ? STANDING_LIKELY : STANDING_OPEN;
+		return seen_directly	    ? STANDING_LIKELY
+		       : verdict->is_hidden ? STANDING_POSSIBLE
+					    : STANDING_OPEN;
 	if (seen_directly)
 		return wall == WALL_MEASURED ? STANDING_PROVEN : STANDING_LIKELY;
 	if (wall != best)

@@ -23,7 +23,9 @@ struct verdict {
 	int errnum;	     /* what this wall answers; 0 if it accounts for whatever was seen */
 	bool is_root;	     /* the scene's other walls follow from this one, and go with it */
 	bool is_consequence; /* of a wall met earlier, and so not the thing to change */
-	uid_t owner; /* with `group`: of the file whose mode refuses, for a verdict about one */
+	bool is_hidden; /* it refuses close by, and an earlier wall keeps it from being tried here
+			 */
+	uid_t owner;	/* with `group`: of the file whose mode refuses, for a verdict about one */
 	gid_t group;
 	struct strlist evidence;
 	struct details details;

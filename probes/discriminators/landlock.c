@@ -4,9 +4,12 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 
+#include "base/alloc.h"
 #include "base/child.h"
 #include "probes/discriminators/refusal.h"
 #include "probes/landlock_abi.h"
@@ -226,6 +229,45 @@ static int try_opening(const struct node *node, bool writing)
 	return fd >= 0 ? 0 : errno == EACCES ? 1 : -1;
 }
 
+/* A read-only mount answers before Landlock is asked. But what a rule allows in a folder it allows
+ * below, so the nearest writable folder above speaks for all that has no rule of its own. */
+static bool inherited_behind_read_only(const struct demand *demand, const struct actor *actor,
+				       struct verdict *out)
+{
+	auto_free char *path = xstrdup(demand->node->path);
+
+	for (char *slash; (slash = strrchr(path, '/')) && path[1];) {
+		AUTO(place_free) struct place above = { 0 };
+
+		slash[slash == path] = '\0';
+		place_walk(actor, AT_FDCWD, path, true, &above);
+
+		int refused = try_opening(&above.object, true);
+		if (refused < 0)
+			continue;
+		if (!refused) {
+			verdict_absent(
+				out,
+				"the inherited Landlock domain allows writing in %s, and so below it",
+				path);
+			return true;
+		}
+		/* A rule that allows writing allows reading too, all but always. */
+		verdict_set(
+			out,
+			try_opening(demand->node, false) == 1 ? WALL_INDICATED : WALL_SUSPECTED,
+			EACCES,
+			"in an inherited Landlock domain, access() allows writing in %s and open() gets EACCES",
+			path);
+		strlist_add(
+			&out->evidence,
+			"a rule further down may allow it, and cannot be tried on a read-only mount");
+		out->is_hidden = true;
+		return true;
+	}
+	return false;
+}
+
 static void inherited_over_files(const struct scene *scene, const struct demand *demand,
 				 struct verdict *out)
 {
@@ -234,6 +276,9 @@ static void inherited_over_files(const struct scene *scene, const struct demand 
 	int refused = try_opening(node, writing);
 	bool exact = refused >= 0;
 
+	if (demand->modifies && node->filesystem.f_flags & ST_RDONLY &&
+	    inherited_behind_read_only(demand, &scene->actor, out))
+		return verdict_place(out, scene, demand->place, node);
 	if (!exact)
 		refused = try_opening(&demand->place->parent, writing);
 	if (refused == 1)

@@ -172,3 +172,15 @@ def test_a_verdict_on_standard_output_is_heard(verdict, cause):
     os.mkdir("state", 0o755)
     done = run(*NOBODY, *WHY, "perl", "-e", 'mkdir "state/lock"; print $ARGV[0]; exit 1', verdict)
     assert re.findall(r"\[([a-z-]+)\]", done.stderr)[0] == cause
+
+
+@needs_root
+@pytest.mark.parametrize("rules, certainty", [
+    ("--ro /", "possible"), ("--ro / --rw .", None),
+    ("--ro /usr --ro /etc --ro /proc --ro $(dirname $(realpath $(command -v heptad)))", "likely")])
+def test_an_inherited_landlock_domain_is_tried_above_a_read_only_mount(rules, certainty):
+    os.mkdir("out")
+    script = f'mount -t tmpfs -o ro none out && exec wall {rules} --rw /dev -- "$@"'
+    done = run("unshare", "-m", "sh", "-c", script, "sh", *WHY_JSON, "mkdir", "out/build")
+    causes = {c["id"]: c["certainty"] for c in json.loads(done.stdout)["causes"]}
+    assert (causes["mount-readonly"], causes.get("landlock-fs")) == ("proven", certainty)
