@@ -160,17 +160,21 @@ static int choose_reading(const struct pasted_request *request, const struct pas
 
 /* A program that complains of a refusal may be one whose setuid bit was ignored. */
 static void add_lost_privilege(const struct paste *paste, const struct reported_context *context,
-			       struct diagnosis *out)
+			       struct reading *reading, struct diagnosis *out)
 {
 	AUTO(inquiry_free) struct inquiry inquiry = { 0 };
 	struct attempt exec = { "execve", .path = paste->program };
 	int errnum = paste->count ? paste->attempts[0].errnum : 0;
 	bool guessed;
 
-	if (exec.path && (errnum == EPERM || errnum == EACCES) &&
-	    inquiry_open_reported(&exec, context, &inquiry, &guessed, NULL) == 0 &&
-	    judge_best(&inquiry) == WALL_MEASURED &&
-	    privilege_is_gain(&inquiry.scene.privilege, &inquiry.scene.actor.status))
+	if (!exec.path || (errnum != EPERM && errnum != EACCES) ||
+	    inquiry_open_reported(&exec, context, &inquiry, &guessed, NULL) < 0 ||
+	    judge_best(&inquiry) != WALL_MEASURED ||
+	    !privilege_is_gain(&inquiry.scene.privilege, &inquiry.scene.actor.status))
+		return;
+	/* In a user namespace nearly every setuid program loses its bit, and most never miss it. */
+	if (inquiry_note_lost(&reading->inquiry, &inquiry.scene.privilege) ||
+	    !inquiry.scene.setid_unmapped)
 		judge(&inquiry, STANDING_LIKELY, out);
 }
 
@@ -333,7 +337,7 @@ int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out,
 	if (paste.recorded) {
 		add_pointed(&paste, out);
 	} else {
-		add_lost_privilege(&paste, &context, out);
+		add_lost_privilege(&paste, &context, &reading, out);
 		add_some_capability(&reading, out);
 		judge(&reading.inquiry, ceiling_of(&reading), out);
 	}

@@ -128,6 +128,12 @@ static bool sounds_refused(const struct incident *incident)
 	return (errnum == EROFS || errnum == ENOSPC) && wording_says(echo, "writ|temporary|create");
 }
 
+bool relevance_speaks_of_privilege(const struct incident *incident)
+{
+	return wording_mentions(strbuf_text(&incident->echo),
+				"setuid|suid|setgid|effective|privilege|uid 0|be root|as root");
+}
+
 /* A file's name or a word of the topic turns up by chance in other complaints, but not as what
  * could not be done. */
 static bool says_it_failed(const struct incident *incident)

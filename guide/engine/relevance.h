@@ -12,3 +12,5 @@ enum standing relevance_of(const struct history *history, const struct incident 
 bool relevance_is_named(const struct incident *incident);
 /* Whether what was said afterwards describes the failure in other words. */
 bool relevance_is_described(const struct incident *incident);
+/* Whether the complaint is about not being root, or about a setuid bit. */
+bool relevance_speaks_of_privilege(const struct incident *incident);

@@ -71,6 +71,20 @@ static bool is_beside_the_point(const struct weighed *all, size_t count,
 	return false;
 }
 
+/* In a user namespace nearly every setuid program loses its bit, and most never miss it. Without a
+ * refusal that the bit would have lifted, that counts only if the program failed, and blames its
+ * privilege. */
+static bool is_unmissed(const struct weighed *all, size_t count, const struct incident *latent)
+{
+	bool other_wall = false;
+
+	for (size_t i = 0; i < count; i++)
+		other_wall |=
+			all[i].walled && all[i].link >= STANDING_LIKELY && !all[i].incident->latent;
+	return latent->latent && latent->inquiry.scene.setid_unmapped &&
+	       (other_wall || latent->absorbed || !relevance_speaks_of_privilege(latent));
+}
+
 /* A parent that went on, and then gave up over a failure of its own, did not fail for its child. */
 static bool is_outlived(const struct weighed *all, size_t count, size_t index)
 {
@@ -114,6 +128,9 @@ static void weigh(struct history *history, struct weighed *all)
 		    (all[i].incident->latent ? is_beside_the_point(all, count, all[i].incident)
 					     : is_eclipsed(all, count, i)))
 			all[i].link = STANDING_RULED_OUT;
+	for (size_t i = 0; i < count; i++)
+		if (all[i].link > STANDING_POSSIBLE && is_unmissed(all, count, all[i].incident))
+			all[i].link = STANDING_POSSIBLE;
 }
 
 /* A refusal that ignored privilege would have lifted is only that wall's symptom. */

@@ -168,8 +168,7 @@ static bool promises_privilege(const struct scene *scene, struct verdict *out)
 {
 	const struct privilege *privilege = &scene->privilege;
 
-	if (scene->effect != EFFECT_EXEC || !privilege_is_gain(privilege, &scene->actor.status) ||
-	    (!privilege->caps && !node_is_mapped(&scene->actor, &scene->place.object)))
+	if (scene->effect != EFFECT_EXEC || !privilege_is_gain(privilege, &scene->actor.status))
 		return false;
 	verdict_place(out, scene, &scene->place, &scene->place.object);
 	if (privilege->caps)

@@ -67,6 +67,21 @@ static bool owner_is_unmapped(const struct scene *scene, struct verdict *out)
 	return true;
 }
 
+/* Such an exec does not fail: it leaves the ids as they were (bprm_fill_uid() in fs/exec.c). */
+static bool setuid_is_unmapped(const struct scene *scene, struct verdict *out)
+{
+	const struct actor *actor = &scene->actor;
+	const struct node *program = &scene->place.object;
+
+	if (!scene->setid_unmapped || scene->attempt.errnum)
+		return false;
+	unmapped(scene, WALL_MEASURED, 0, actor_maps(actor, &actor->uids, program->uid), UINT32_MAX,
+		 "the program's owner or group", out);
+	strlist_addf(&out->evidence, "so exec ignored the %s bit of %s",
+		     scene->privilege.sets_uid ? "setuid" : "setgid", scene->place.path);
+	return true;
+}
+
 static void id_unmapped(const struct scene *scene, struct verdict *out)
 {
 	const struct actor *actor = &scene->actor;
@@ -82,7 +97,7 @@ static void id_unmapped(const struct scene *scene, struct verdict *out)
 		unmapped(scene, WALL_MEASURED, EINVAL, is_gid, id, "the id that was asked for",
 			 out);
 	} else if (option_is_unmapped(scene, false, out) || option_is_unmapped(scene, true, out) ||
-		   owner_is_unmapped(scene, out)) {
+		   setuid_is_unmapped(scene, out) || owner_is_unmapped(scene, out)) {
 		return;
 	} else if (scene_new_namespaces(scene) & CLONE_NEWUSER && !(own_uid && own_gid)) {
 		unmapped(scene, WALL_MEASURED, EPERM, own_uid, UINT32_MAX, "the process's own id",

@@ -74,6 +74,8 @@ static void survey_program(struct scene *scene)
 	if (!scene->is_script && program->exists &&
 	    !privilege_read(node_name(program).path, &scene->privilege))
 		scene->privilege = (struct privilege){ 0 };
+	scene->setid_unmapped = (scene->privilege.sets_uid || scene->privilege.sets_gid) &&
+				!node_is_mapped(&scene->actor, program);
 	scene->is_data = kind == INTERPRETER_NONE && fd >= 0 && !(program->mode & S_IXUSR);
 	if (kind == INTERPRETER_NONE)
 		return;

@@ -39,6 +39,8 @@ struct scene {
 	bool is_script;
 	bool is_data;		    /* a "program" with no execute bit, no #! line and no loader */
 	struct privilege privilege; /* of a program; zero if it grants nothing */
+	bool setid_unmapped; /* it has a setuid or setgid bit, and an owner or group without a
+				mapping */
 	struct address_text address;
 	struct netview net; /* for an IP address */
 };
