@@ -2,13 +2,27 @@
 /* The call that killed a command would kill its diagnosis too, since heptad shares its filters. */
 #include "probes/spared.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/nsfs.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <termios.h>
+#include <unistd.h>
 
 #include "base/macros.h"
 #include "probes/shadow.h"
 
 static const struct shadow_call dispensable[] = {
 	{ .number = SYS_getxattr },
+	{ .number = SYS_ioctl, .args = { STDERR_FILENO, TCGETS } },
+	{ .number = SYS_ioctl, .args = { 0, NS_GET_USERNS } },
+#ifdef SYS_readlink
+	{ .number = SYS_readlink },
+#endif
+	{ .number = SYS_readlinkat },
 	{ .number = SYS_sched_yield },
 	{ .number = SYS_statx },
 	{ .number = SYS_uname },
@@ -23,10 +37,47 @@ void spared_survey(void)
 		shadow_ask_all(dispensable, ARRAY_LEN(dispensable), answers);
 }
 
-bool spared(int number)
+/* `second` is the call's second argument, which tells the rows for ioctl apart. */
+static bool passes(int number, uint64_t second)
 {
 	for (size_t i = 0; i < ARRAY_LEN(dispensable); i++)
-		if (dispensable[i].number == number)
+		if (dispensable[i].number == number && dispensable[i].args[1] == second)
 			return answers[i].verdict != SHADOW_KILLS;
 	return true;
+}
+
+bool spared(int number)
+{
+	return passes(number, 0);
+}
+
+bool spared_ioctl(unsigned long request)
+{
+	return passes(SYS_ioctl, request);
+}
+
+/* These two take the place of libc's, since they are called from every layer. */
+int isatty(int fd)
+{
+	struct termios mode;
+
+	errno = ENOTTY;
+	return spared_ioctl(TCGETS) && tcgetattr(fd, &mode) == 0;
+}
+
+ssize_t readlinkat(int dir, const char *restrict path, char *restrict out, size_t size)
+{
+	if (spared(SYS_readlinkat))
+		return syscall(SYS_readlinkat, dir, path, out, size);
+#ifdef SYS_readlink
+	char whole[PATH_MAX];
+
+	if (spared(SYS_readlink) && (dir == AT_FDCWD || *path == '/'))
+		return readlink(path, out, size);
+	if (spared(SYS_readlink) &&
+	    snprintf(whole, sizeof(whole), "/proc/self/fd/%d/%s", dir, path) < (int)sizeof(whole))
+		return readlink(whole, out, size);
+#endif
+	errno = ENOSYS;
+	return -1;
 }

@@ -3,6 +3,7 @@
 #include "probes/discriminators/actor.h"
 
 #include <linux/capability.h>
+#include <linux/nsfs.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,6 +14,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "probes/environment.h"
+#include "probes/spared.h"
 
 enum { ENTER_TIMEOUT_MS = 3000, MOST_GROUPS = 256 };
 
@@ -52,15 +54,27 @@ static bool is_gvisor(void)
 	return environment.layers[ENVIRONMENT_GVISOR].found;
 }
 
+/* Without the owner, where a filter kills for the ioctl that gives it. */
+static struct namespace_id read_namespace(int pid_dir, enum namespace_kind kind)
+{
+	if (spared_ioctl(NS_GET_USERNS))
+		return namespace_read(pid_dir, kind);
+	return (struct namespace_id){ .inode = namespace_inode(pid_dir, kind),
+				      .owner_errnum = ENOSYS };
+}
+
 static void read_namespaces(struct actor *actor)
 {
 	auto_close int ours = pid_dir_open(0, NULL);
 
 	for (enum namespace_kind kind = 0; kind < NAMESPACE_KINDS; kind++) {
-		actor->namespaces[kind] = namespace_read(actor->dir, kind);
+		actor->namespaces[kind] = read_namespace(actor->dir, kind);
 		if (!actor->namespaces[kind].inode)
-			actor->namespaces[kind] = namespace_read(ours, kind);
-		actor->shares[kind] = actor->namespaces[kind].inode == namespace_inode(ours, kind);
+			actor->namespaces[kind] = read_namespace(ours, kind);
+
+		uint64_t own = namespace_inode(ours, kind);
+		actor->shares[kind] = actor->namespaces[kind].inode ==
+				      (own ? own : read_namespace(ours, kind).inode);
 	}
 	if (idmap_read(actor->dir, "uid_map", &actor->uids, NULL) < 0)
 		idmap_parse("0 0 4294967295\n", &actor->uids, NULL);
@@ -72,6 +86,9 @@ static void read_namespaces(struct actor *actor)
 	actor->initial_userns = userns == INITIAL_USER_NAMESPACE ||
 				(userns < 0xE0000000 && idmap_is_identity(&actor->uids));
 	actor->in_gvisor = userns < 0xE0000000 && is_gvisor();
+	/* Whose its namespaces are, or where its links lead, may then be out of sight. */
+	actor->borrowed |= (!actor->initial_userns && !spared_ioctl(NS_GET_USERNS)) ||
+			   (userns && !namespace_inode(ours, NAMESPACE_USER));
 }
 
 void actor_read(int dir, struct actor *out)

@@ -13,6 +13,7 @@
 #include "base/child.h"
 #include "probes/discriminators/refusal.h"
 #include "probes/landlock_abi.h"
+#include "probes/shadow.h"
 
 enum { MOST_LAYERS = 16, WITNESS_TIMEOUT_MS = 3000, DEEPEST_FOLDER = 256 };
 
@@ -25,11 +26,11 @@ static void count_layers(UNUSED const void *context, void *result)
 
 	if (ruleset < 0) {
 		/* Under a filter, ENOSYS may be a lie. */
-		if (errno == EOPNOTSUPP || (errno == ENOSYS && prctl(PR_GET_SECCOMP) <= 0))
+		if (errno == EOPNOTSUPP || (errno == ENOSYS && !shadow_filter_present()))
 			*(int *)result = 0;
 		return;
 	}
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	child_try_prctl(PR_SET_NO_NEW_PRIVS, 1);
 	while (room <= MOST_LAYERS && syscall(SYS_landlock_restrict_self, ruleset, 0) == 0)
 		room++;
 	if (room <= MOST_LAYERS && errno == E2BIG)

@@ -184,3 +184,20 @@ def test_an_inherited_landlock_domain_is_tried_above_a_read_only_mount(rules, ce
     done = run("unshare", "-m", "sh", "-c", script, "sh", *WHY_JSON, "mkdir", "out/build")
     causes = {c["id"]: c["certainty"] for c in json.loads(done.stdout)["causes"]}
     assert (causes["mount-readonly"], causes.get("landlock-fs")) == ("proven", certainty)
+
+
+@needs_root
+@pytest.mark.parametrize("calls, certainty", [
+    ("prctl", "proven"), ("ioctl", "proven"), ("readlinkat", "proven"), ("readlinkat readlink", "likely")])
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_heptad_outlives_a_filter_that_kills_for_a_call_of_its_own(calls, certainty, form):
+    os.mkdir("out")
+    rules = [word for call in calls.split() for word in ("--kill", call)]
+    script = 'mount -t tmpfs -o ro none out && exec "$@"'
+    done = run("unshare", "-m", "sh", "-c", script, "sh", "wall", *rules, "--",
+               "heptad", "why", *form, "--", "sh", "-c", ": >out/file")
+    assert done.returncode == 2
+    if form:
+        assert named(json.loads(done.stdout)) == [("mount-readonly", certainty)]
+    else:
+        assert certainty.upper() in done.stderr and "[mount-readonly]" in done.stderr
