@@ -65,18 +65,18 @@ int isatty(int fd)
 	return spared_ioctl(TCGETS) && tcgetattr(fd, &mode) == 0;
 }
 
-ssize_t readlinkat(int dir, const char *restrict path, char *restrict out, size_t size)
+ssize_t readlinkat(int fd, const char *restrict path, char *restrict buf, size_t len)
 {
 	if (spared(SYS_readlinkat))
-		return syscall(SYS_readlinkat, dir, path, out, size);
+		return syscall(SYS_readlinkat, fd, path, buf, len);
 #ifdef SYS_readlink
 	char whole[PATH_MAX];
 
-	if (spared(SYS_readlink) && (dir == AT_FDCWD || *path == '/'))
-		return readlink(path, out, size);
+	if (spared(SYS_readlink) && (fd == AT_FDCWD || *path == '/'))
+		return readlink(path, buf, len);
 	if (spared(SYS_readlink) &&
-	    snprintf(whole, sizeof(whole), "/proc/self/fd/%d/%s", dir, path) < (int)sizeof(whole))
-		return readlink(whole, out, size);
+	    snprintf(whole, sizeof(whole), "/proc/self/fd/%d/%s", fd, path) < (int)sizeof(whole))
+		return readlink(whole, buf, len);
 #endif
 	errno = ENOSYS;
 	return -1;

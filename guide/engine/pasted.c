@@ -74,6 +74,9 @@ static bool is_idle(struct inquiry *inquiry, enum wall wall, bool grounded,
 	/* Hardly a call lacks some way of being refused with EPERM. */
 	if (attempt->errnum == EPERM)
 		return wall != WALL_MEASURED;
+	/* Nor is a mere suspicion of a fork enough to say that it was not memory that ran out. */
+	if (call_assumed && attempt->errnum == ENOMEM && wall == WALL_SUSPECTED)
+		return true;
 	return wall == WALL_DEDUCED && (errno_assumed || is_ambiguous(attempt->errnum));
 }
 
@@ -153,7 +156,9 @@ static int choose_reading(const struct pasted_request *request, const struct pas
 	/* Last, what is known without any reading: the signal, or else the errno alone. */
 	if (!bare.signo && best->first)
 		bare.errnum = best->first->errnum;
-	if (!bare.signo && best->inquiry.count && (best->score || paste->call_named))
+	/* That a guessed call is missing says less than a filter that answers some call so. */
+	int enough = bare.errnum == ENOSYS ? score_of(WALL_DEDUCED, false) + 1 : 1;
+	if (!bare.signo && best->inquiry.count && (best->score >= enough || paste->call_named))
 		return 0;
 	return consider(&bare, bare.signo, context, best, err) < 0 ? -1 : 0;
 }
@@ -197,12 +202,17 @@ static void add_some_capability(const struct reading *reading, struct diagnosis 
 }
 
 /* With no wall in heptad's own view, the command may have put one up itself, or run elsewhere. */
-static bool suspect_elsewhere(const struct scene *scene, struct diagnosis *out)
+static bool suspect_elsewhere(const struct reading *reading, struct diagnosis *out)
 {
+	const struct scene *scene = &reading->inquiry.scene;
 	const struct attempt *attempt = &scene->attempt;
 	auto_strlist struct strlist ids = { 0 };
 
-	usual_causes(attempt, &ids);
+	/* Loopback needs no route, but the address must be the text's own and not a guess. */
+	if (reading->grounded && attempt->errnum == ENETUNREACH && scene->net.to_loopback)
+		strlist_add(&ids, "loopback-down");
+	else
+		usual_causes(attempt, &ids);
 	/* Inside a user namespace, its root is refused for whose the object is. */
 	if (ids.count && text_equal(ids.items[0], "cap-missing") && !scene->actor.initial_userns &&
 	    actor_has(&scene->actor, CAP_SYS_ADMIN))
@@ -268,8 +278,9 @@ static void add_nearest(const char *text, struct diagnosis *out)
 }
 
 static void conclude_without_wall(const struct pasted_request *request, const struct paste *paste,
-				  const struct scene *scene, struct diagnosis *out)
+				  const struct reading *reading, struct diagnosis *out)
 {
+	const struct scene *scene = &reading->inquiry.scene;
 	const struct attempt *attempt = &scene->attempt;
 	const char *name =
 		attempt->signo ? signal_name(attempt->signo) : errno_name(attempt->errnum);
@@ -283,7 +294,7 @@ static void conclude_without_wall(const struct pasted_request *request, const st
 		return;
 
 	bool elsewhere = (attempt->call[0] || paste->count > 1) && !request->pid &&
-			 suspect_elsewhere(scene, out);
+			 suspect_elsewhere(reading, out);
 	if (recognised && !elsewhere && entry_produces(judge_innocent(), name))
 		judge_declare(out, judge_innocent(), doubtful ? STANDING_POSSIBLE : STANDING_LIKELY,
 			      "%s is an ordinary failure, and no wall that gives it is present",
@@ -345,6 +356,6 @@ int pasted_diagnose(const struct pasted_request *request, struct diagnosis *out,
 	    !text_equal(paste.entry_id, judge_innocent()->id))
 		add_pointed(&paste, out);
 	if (!judge_has(out, STANDING_LIKELY))
-		conclude_without_wall(request, &paste, &reading.inquiry.scene, out);
+		conclude_without_wall(request, &paste, &reading, out);
 	return 0;
 }

@@ -239,6 +239,10 @@ static size_t read_word(const char *line, const char *at, struct outcome outcome
 	bool field = text_starts(at + len, ": ") &&
 		     (at == line || (at > line + 1 && text_starts(at - 2, ": ")));
 
+	/* libuv ends its line with the object, bare: "connect EACCES app.sock". */
+	field |= !at[len] && outcome.len && at == line + outcome.at + outcome.len + 1 &&
+		 strspn(line + outcome.at, CAPITALS) == outcome.len && at[-1] == ' ' &&
+		 strchr(word, '.');
 	if (!quoted && !at[len] && len > 2 && word[len - 1] == '.' && word[len - 2] != '.')
 		word[len - 1] = '\0';
 	if (is_position(line, at, len) || is_address(word) || strstr(word, "://") ||

@@ -218,13 +218,15 @@ static void apply_sayings(struct reading *reading, const char *line, const char 
 /* The rules without words: those for this program, or else the last resorts. */
 static void apply_wordless(struct reading *reading, bool by_program)
 {
+	/* A path is no clue to which call is missing. */
+	bool any_call = strlist_has(&reading->outcomes, "ENOSYS");
 	const struct rule *rule;
 
 	for (size_t i = 0; (rule = vocabulary_at(i)); i++)
 		if (!rule->says.count && !!rule->programs.count == by_program &&
 		    suits_program(rule, reading->program))
 			apply_rule(reading, rule, &(struct slots){ 0 },
-				   !by_program && !rule->given.count);
+				   !by_program && (!rule->given.count || any_call));
 }
 
 /* A traceback names the call above the error; a Java or Node stack names it below. */

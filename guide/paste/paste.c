@@ -127,7 +127,8 @@ static bool is_complaint(const char *lower)
 	static const char *const words[] = { "error",	  "fatal",     "fail",	  "invalid",
 					     "exception", "bad ",      "wrong",	  "unexpected",
 					     "unknown",	  "malformed", "corrupt", "mismatch",
-					     "missing",	  "required",  "must be" };
+					     "missing",	  "required",  "must be", "not set",
+					     "pars" };
 
 	for (size_t i = 0; i < ARRAY_LEN(words); i++)
 		if (strstr(lower, words[i]))

@@ -45,6 +45,7 @@ static const struct {
 	{ "EINVAL", ID_CALLS, NULL, "id-unmapped" },
 	{ "EINVAL", "setns unshare", NULL, "multithreaded-caller" },
 	{ "EINVAL", "pivot_root", NULL, "mount-topology" },
+	{ "EINVAL", "mount", NULL, "mount-locked mount-topology" },
 	{ "EINVAL", "shmget semget", NULL, "sysctl-limit" },
 	{ "EPERM", "open openat unlink unlinkat rename renameat2", NULL,
 	  "file-mode file-immutable" },

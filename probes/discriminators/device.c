@@ -128,8 +128,9 @@ static void device_absent(const struct scene *scene, struct verdict *out)
 	    !device_expected_at(place->path, &number))
 		return;
 	if (place->errnum == ENOENT) {
-		/* With O_CREAT the complaint is about the folder instead, and beside the point. */
-		out->is_root = scene_creates(scene);
+		/* With O_CREAT the complaint is about the folder instead, and beside the point.
+		 * EPERM is no folder's answer, and so was about a node that is gone. */
+		out->is_root = scene_creates(scene) && scene->attempt.errnum != EPERM;
 		verdict_set(out, number.type ? WALL_MEASURED : WALL_INDICATED,
 			    out->is_root ? 0 : ENOENT, "there is nothing at %s", place->path);
 	} else if (place->object.exists) {

@@ -312,7 +312,9 @@ static void unsupported_mount(const struct scene *scene, struct verdict *out)
 			    type ? type : "that name");
 		if (type)
 			verdict_detail(out, DETAIL_FSTYPE, "%s", type);
-	} else if (scene->reported && scene->attempt.errnum == EINVAL) {
+	} else if (scene->reported && scene->attempt.errnum == EINVAL &&
+		   !S_ISDIR(scene->place2.object.mode)) {
+		/* A folder as the source means a bind or a move, which ask no filesystem. */
 		verdict_set(out, WALL_SUSPECTED, EINVAL,
 			    "the filesystem itself may have refused its options or layers");
 	} else if (type && kernel_knows_type(type)) {

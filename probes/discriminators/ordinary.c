@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: 0BSD
 /* Refusals that sound like confinement, and that any process would get anywhere. */
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #include "probes/discriminators/discriminator.h"
 
@@ -14,6 +15,8 @@ static const char *ordinary_reason(const struct scene *scene)
 	if (errnum == EACCES && scene->effect == EFFECT_EXEC && object->exists &&
 	    !S_ISREG(object->mode))
 		return "only a regular file can be executed";
+	if (errnum == ENOSPC && S_ISCHR(object->mode) && object->rdev == makedev(1, 7))
+		return "/dev/full answers every write with ENOSPC";
 	if (scene_failed(scene, "setsid", EPERM))
 		return "the leader of a process group cannot start a session";
 	if (scene_failed(scene, "setpgid", EPERM) || scene_failed(scene, "setpgid", EACCES))

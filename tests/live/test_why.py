@@ -201,3 +201,14 @@ def test_heptad_outlives_a_filter_that_kills_for_a_call_of_its_own(calls, certai
         assert named(json.loads(done.stdout)) == [("mount-readonly", certainty)]
     else:
         assert certainty.upper() in done.stderr and "[mount-readonly]" in done.stderr
+
+
+@pytest.mark.parametrize("wall, text, cause", [
+    (["--errno", "flock:38"], "tool: /etc/passwd: Function not implemented", "seccomp-errno"),
+    (["--errno-if", "socket:97:0:17"], "socket: Address family not supported by protocol", "seccomp-errno"),
+    ([], "dd: writing to '/dev/full': No space left on device", "not-confinement"),
+    ([], "xz: input: Cannot allocate memory", "rlimit"),
+    ([], "mount: /mnt: wrong fs type, bad option, bad superblock on /usr, or other error.", "mount-locked"),
+])
+def test_a_guess_at_the_call_does_not_outweigh_the_text(wall, text, cause):
+    assert report("wall", *wall, "--", "heptad", "why", "--json", "--error", text)["causes"][0]["id"] == cause

@@ -53,6 +53,8 @@ static const struct sample {
 	{ "dial unix /run/a.sock: connect: permission denied",
 	  "connect EACCES /run/a.sock /run/a.sock:-1" },
 	{ "Error: EROFS: read-only file system, mkdir '/app/.cache'", "mkdirat EROFS /app/.cache" },
+	{ "Error: connect EACCES app.sock", "connect EACCES app.sock app.sock:-1" },
+	{ "Error: getaddrinfo EAI_AGAIN a.test", "connect EAGAIN a.test" },
 	{ "Error: connect ECONNREFUSED ::1:5432", "connect ECONNREFUSED ::1:5432" },
 	{ "java.io.FileNotFoundException: /var/a.log (Permission denied)\n\tat java.io.A.b(A.java:1)",
 	  "openat EACCES /var/a.log" },
