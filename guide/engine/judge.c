@@ -19,6 +19,7 @@ enum { MOST_SUBJECT = 400, MOST_EVIDENCE = 6 };
 struct tally {
 	size_t at[WALL_MEASURED + 1];
 	bool has_root;
+	bool filtered; /* a filter gave the errno, so the call never ran */
 };
 
 static bool fits(const struct scene *scene, const struct verdict *verdict)
@@ -52,7 +53,10 @@ static struct tally count(struct inquiry *inquiry)
 			    : fits(&inquiry->scene, verdict))
 			tally.at[verdict->wall]++;
 		tally.has_root |= verdict->is_root && verdict->wall >= WALL_INDICATED;
+		tally.filtered |= entry_at(i)->plane == PLANE_SYSCALL &&
+				  verdict->wall == WALL_MEASURED && fits(&inquiry->scene, verdict);
 	}
+	tally.has_root &= !tally.filtered;
 	return tally;
 }
 
@@ -72,6 +76,14 @@ enum wall judge_best(struct inquiry *inquiry)
 	struct tally tally = count(inquiry);
 
 	return best_of(&tally);
+}
+
+bool judge_is_walled(struct inquiry *inquiry)
+{
+	struct tally tally = count(inquiry);
+
+	return best_of(&tally) != WALL_ABSENT &&
+	       (tally.filtered || !inquiry_verdict(inquiry, judge_innocent()->discriminator));
 }
 
 static enum standing standing_of(const struct scene *scene, const struct verdict *verdict,
@@ -233,7 +245,8 @@ void judge(struct inquiry *inquiry, enum standing ceiling, struct diagnosis *out
 	if (scene->actor.borrowed && ceiling == STANDING_PROVEN)
 		ceiling = STANDING_LIKELY;
 	for (size_t i = 0; i < entry_count(); i++)
-		if (inquiry_verdict(inquiry, entry_at(i)->discriminator))
+		if (inquiry_verdict(inquiry, entry_at(i)->discriminator) &&
+		    !(tally.filtered && entry_at(i) == judge_innocent()))
 			order[heard++] = entry_at(i);
 	qsort_r(order, heard, sizeof(*order), compare_order, inquiry);
 	for (size_t i = 0; i < heard; i++) {

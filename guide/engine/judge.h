@@ -7,6 +7,8 @@
 
 /* The firmest wall that gives the errno or signal that was seen; WALL_ABSENT if none does. */
 enum wall judge_best(struct inquiry *inquiry);
+/* Whether some wall gives that errno, which any process anywhere would not get as well. */
+bool judge_is_walled(struct inquiry *inquiry);
 /* Adds the failure's candidates to the diagnosis, none standing higher than `ceiling`. */
 void judge(struct inquiry *inquiry, enum standing ceiling, struct diagnosis *out);
 

@@ -69,6 +69,10 @@ static bool is_idle(struct inquiry *inquiry, enum wall wall, bool grounded,
 	bool errno_assumed = attempt->errnum != best->first->errnum;
 	bool call_assumed =
 		!grounded && attempt->call[0] && !text_equal(attempt->call, best->first->call);
+	/* Of several calls that fit the words, each has some last check that could say EPERM. */
+	if (attempt->errnum == EPERM && wall == WALL_DEDUCED && attempt->call[0] &&
+	    !text_equal(attempt->call, best->first->call))
+		return true;
 	if (!errno_assumed && !call_assumed)
 		return false;
 	/* Hardly a call lacks some way of being refused with EPERM. */

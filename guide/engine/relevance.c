@@ -157,7 +157,7 @@ static bool is_probing(const struct incident *incident)
 	const struct scene *scene = &incident->inquiry.scene;
 
 	return observer_is_upkeep(scene->attempt.path) ||
-	       scene_is(scene, "rseq set_robust_list sched_getaffinity membarrier") ||
+	       scene_is(scene, "rseq set_robust_list sched_getaffinity membarrier epoll_ctl") ||
 	       (scene->effect == EFFECT_CONNECT && scene->attempt.socket_type == SOCK_DGRAM &&
 		scene->address.port != 53) ||
 	       text_among(errno_name(scene->attempt.errnum),

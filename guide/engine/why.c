@@ -109,7 +109,7 @@ static void weigh(struct history *history, struct weighed *all)
 		all[i] = (struct weighed){ history->incidents[i],
 					   relevance_of(history, history->incidents[i]), false };
 		all[i].walled = all[i].link >= STANDING_POSSIBLE &&
-				judge_best(&all[i].incident->inquiry) != WALL_ABSENT;
+				judge_is_walled(&all[i].incident->inquiry);
 	}
 	for (size_t i = 0; i < count; i++)
 		if (all[i].link > STANDING_POSSIBLE && is_outlived(all, count, i))

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+#include "base/text.h"
 #include "probes/discriminators/discriminator.h"
 
 static const char *ordinary_reason(const struct scene *scene)
@@ -17,6 +18,15 @@ static const char *ordinary_reason(const struct scene *scene)
 		return "only a regular file can be executed";
 	if (errnum == ENOSPC && S_ISCHR(object->mode) && object->rdev == makedev(1, 7))
 		return "/dev/full answers every write with ENOSPC";
+	if (errnum == EPERM && scene->effect == EFFECT_ALTER && scene->attempt.name &&
+	    text_starts(scene->attempt.name, "user.") && object->exists && !S_ISREG(object->mode) &&
+	    !S_ISDIR(object->mode))
+		return "only a regular file or a folder can have user attributes";
+	if (errnum == EPERM && scene->place.path && text_starts(scene->place.path, "/memfd:") &&
+	    (scene->effect == EFFECT_WRITE || scene->effect == EFFECT_TRUNCATE))
+		return "a memory file refuses the changes that it was sealed against";
+	if (scene_failed(scene, "epoll_ctl", EPERM))
+		return "a regular file or a folder cannot be polled";
 	if (scene_failed(scene, "setsid", EPERM))
 		return "the leader of a process group cannot start a session";
 	if (scene_failed(scene, "setpgid", EPERM) || scene_failed(scene, "setpgid", EACCES))
