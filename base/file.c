@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/size.h"
+#include "base/spared.h"
 #include "base/text.h"
 
 int file_read_fd(int fd, size_t limit, struct strbuf *out, struct error *err)
@@ -133,7 +134,7 @@ bool file_read_u64(int dir, const char *path, uint64_t *out)
 char *file_read_link(int dir, const char *path)
 {
 	char target[PATH_MAX];
-	ssize_t len = readlinkat(dir, path, target, sizeof(target));
+	ssize_t len = spared_readlinkat(dir, path, target, sizeof(target));
 
 	return len < 0 ? NULL : xstrndup(target, len);
 }

@@ -58,6 +58,13 @@ char *text_trim(char *text)
 	return text;
 }
 
+char *text_upper(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)toupper((unsigned char)*at);
+	return text;
+}
+
 void text_copy(char *out, size_t size, const char *text)
 {
 	size_t len = strnlen(text, size - 1);

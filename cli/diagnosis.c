@@ -2,8 +2,6 @@
 /* A diagnosis as text. */
 #include "cli/diagnosis.h"
 
-#include <ctype.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/print.h"
@@ -46,10 +44,8 @@ static void print_advice(FILE *to, const struct advice *advice, bool verbose)
 static void print_cause(FILE *to, const struct candidate *cause, bool in_full, bool verbose)
 {
 	auto_free char *headline = entry_headline(cause->entry, &cause->details);
-	auto_free char *word = xstrdup(standing_name(cause->standing));
+	auto_free char *word = text_upper(xstrdup(standing_name(cause->standing)));
 
-	for (char *letter = word; *letter; letter++)
-		*letter = (char)toupper((unsigned char)*letter);
 	print_field(to, cause->standing == STANDING_PROVEN ? INK_ALARM : INK_BOLD, INDENT, word,
 		    "%s [%s]", headline, cause->entry->id);
 	for (size_t i = 0; i < cause->evidence.count; i++)

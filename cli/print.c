@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "base/spared.h"
 #include "base/text.h"
 
 enum { PROSE_COLUMNS = 80 };
@@ -22,7 +23,7 @@ bool print_wants_colour(FILE *to)
 	const char *no_color = getenv("NO_COLOR");
 
 	return !colour_refused && !(no_color && *no_color) && !text_equal(getenv("TERM"), "dumb") &&
-	       isatty(fileno(to));
+	       spared_isatty(fileno(to));
 }
 
 static char *format_escaped(const char *format, va_list args) PRINTF_LIKE(1, 0);

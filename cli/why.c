@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/file.h"
+#include "base/spared.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/diagnosis.h"
@@ -66,7 +67,7 @@ static int run(const struct arguments *args, struct error *err)
 		/* Standard output belongs to the command. */
 		print_blank(stderr);
 		diagnosis_print(stderr, &diagnosis, verbose);
-	} else if (verbose || isatty(STDERR_FILENO)) {
+	} else if (verbose || spared_isatty(STDERR_FILENO)) {
 		print_line(stderr, INK_PLAIN,
 			   "heptad: the command succeeded, so there is nothing to explain");
 	}

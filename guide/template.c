@@ -22,10 +22,10 @@ static const char *const detail_names[DETAIL_COUNT] = {
 	[DETAIL_PROFILE] = "profile", [DETAIL_PID] = "pid",
 };
 
-static char *recase(char *text, int (*convert)(int))
+static char *lower(char *text)
 {
 	for (char *at = text; *at; at++)
-		*at = (char)convert((unsigned char)*at);
+		*at = (char)tolower((unsigned char)*at);
 	return text;
 }
 
@@ -39,12 +39,12 @@ static char *form_bare(const char *value)
 
 static char *form_lower(const char *value)
 {
-	return recase(xstrdup(value), tolower);
+	return lower(xstrdup(value));
 }
 
 static char *form_short(const char *value)
 {
-	return recase(form_bare(value), tolower);
+	return lower(form_bare(value));
 }
 
 static char *form_dir(const char *value)
@@ -200,7 +200,7 @@ static char *stand_in(const struct placeholder *slot)
 		name = "name";
 	else if (slot->detail == DETAIL_WANT)
 		name = "new_value";
-	return recase(xstrdup(name), toupper);
+	return text_upper(xstrdup(name));
 }
 
 /* Both kinds of file have double-quoted strings with backslash escapes. A value that a terminal

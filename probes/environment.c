@@ -10,9 +10,9 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/spared.h"
 #include "base/strlist.h"
 #include "base/text.h"
-#include "probes/spared.h"
 #include "probes/state/cgroups.h"
 #include "probes/state/mounts.h"
 #include "probes/state/status.h"

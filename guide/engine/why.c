@@ -12,7 +12,7 @@
 #include "guide/engine/relevance.h"
 #include "probes/environment.h"
 #include "probes/history/observation.h"
-#include "probes/spared.h"
+#include "probes/survey.h"
 
 /* An incident, with the highest standing that it can lend to a cause. */
 struct weighed {
@@ -341,7 +341,7 @@ int why_run(const struct why_request *request, struct diagnosis *out, struct err
 			err, 0,
 			"the text is past the limit of 1 MiB: paste only the lines around the error");
 
-	spared_survey();
+	survey_fatal_calls();
 
 	int result = request->argv   ? diagnose_command(request, out, err)
 		     : request->text ? pasted_diagnose(&pasted, out, err)

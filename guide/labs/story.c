@@ -2,7 +2,6 @@
 /* A lab in words. */
 #include "guide/labs/story.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -70,10 +69,8 @@ void story_result(const struct lab_report *report, const char *predicted, struct
 static void tell_cause(const struct candidate *cause, struct passage *out)
 {
 	auto_free char *headline = entry_headline(cause->entry, &cause->details);
-	auto_free char *standing = xstrdup(standing_name(cause->standing));
+	auto_free char *standing = text_upper(xstrdup(standing_name(cause->standing)));
 
-	for (char *at = standing; *at; at++)
-		*at = (char)toupper((unsigned char)*at);
 	passage_add(out, cause->standing == STANDING_PROVEN ? INK_ALARM : INK_BOLD, standing, "%s",
 		    headline);
 	for (size_t i = 0; i < cause->evidence.count; i++)

@@ -2,7 +2,6 @@
 /* Audit records are lists of key=value, as dmesg, the journal and ausearch all show them. */
 #include "guide/paste/record.h"
 
-#include <ctype.h>
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <string.h>
@@ -132,8 +131,7 @@ void record_read(const char *line, struct paste *out)
 		details[DETAIL_PATH] = take_ptr(&path);
 	if (cap) {
 		details[DETAIL_CAP] = xasprintf("CAP_%s", cap);
-		for (char *at = details[DETAIL_CAP]; *at; at++)
-			*at = (char)toupper((unsigned char)*at);
+		text_upper(details[DETAIL_CAP]);
 	}
 	if (!text_starts(out->entry_id, "seccomp")) {
 		details[DETAIL_CALL] = operation(line);

@@ -12,9 +12,9 @@
 #include "base/alloc.h"
 #include "base/child.h"
 #include "base/file.h"
+#include "base/spared.h"
 #include "base/text.h"
 #include "probes/environment.h"
-#include "probes/spared.h"
 
 enum { ENTER_TIMEOUT_MS = 3000, MOST_GROUPS = 256 };
 

@@ -16,8 +16,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/spared.h"
 #include "base/text.h"
-#include "probes/spared.h"
 #include "probes/trace/tracee.h"
 
 enum { MOST_LINKS = 40, PROC_ROOT_INO = 1, MOST_ACL_ENTRIES = 64, RWX = R_OK | W_OK | X_OK };

@@ -13,6 +13,7 @@
 #include "base/alloc.h"
 #include "base/child.h"
 #include "base/file.h"
+#include "base/spared.h"
 #include "base/strlist.h"
 #include "base/text.h"
 #include "probes/trace/privilege.h"
@@ -116,7 +117,7 @@ static _Noreturn void relay(int from, struct capture_tail *tail)
 
 void capture_start(char *const *argv, struct capture *out)
 {
-	bool terminal = isatty(STDERR_FILENO);
+	bool terminal = spared_isatty(STDERR_FILENO);
 	int stream[2] = { -1, -1 }, alive[2] = { -1, -1 };
 	void *tail = mmap(NULL, sizeof(*out->tail), PROT_READ | PROT_WRITE,
 			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);

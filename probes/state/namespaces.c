@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "base/spared.h"
 
 #define FLAG(flag) flag, #flag
 
@@ -38,8 +39,8 @@ enum namespace_kind namespace_from_name(const char *name)
 uint64_t namespace_inode(int pid_dir, enum namespace_kind kind)
 {
 	char path[16] = "ns/", link[48];
-	ssize_t len = readlinkat(pid_dir, strncat(path, namespace_kinds[kind].name, 8), link,
-				 sizeof(link) - 1);
+	ssize_t len = spared_readlinkat(pid_dir, strncat(path, namespace_kinds[kind].name, 8), link,
+					sizeof(link) - 1);
 
 	if (len < 0)
 		return 0;

@@ -185,8 +185,7 @@ struct capability_name capability_name(int cap)
 	else
 		snprintf(name.text, sizeof(name.text), "cap_%d", cap);
 	cap_free(known);
-	for (char *letter = name.text; *letter; letter++)
-		*letter = toupper((unsigned char)*letter);
+	text_upper(name.text);
 	return name;
 }
 

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 
-#include "probes/spared.h"
+#include "base/spared.h"
 
 bool privilege_read(const char *path, struct privilege *out)
 {

@@ -14,10 +14,10 @@
 #include "base/alloc.h"
 #include "base/child.h"
 #include "base/file.h"
+#include "base/spared.h"
 #include "base/strlist.h"
 #include "base/text.h"
 #include "probes/shadow.h"
-#include "probes/spared.h"
 
 /* No page is smaller, so a read that stays within this never spans a hole. */
 enum { SMALLEST_PAGE = 4096 };

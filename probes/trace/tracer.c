@@ -13,9 +13,9 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/spared.h"
 #include "base/text.h"
 #include "probes/arch.h"
-#include "probes/spared.h"
 #include "probes/trace/privilege.h"
 #include "probes/trace/subject.h"
 #include "probes/trace/tracee.h"

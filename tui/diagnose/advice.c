@@ -2,8 +2,6 @@
 /* What to do about a cause: for the runtime that was detected, and a key away for the others. */
 #include "tui/diagnose/diagnose.h"
 
-#include <ctype.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
 
@@ -44,10 +42,8 @@ void advice_describe(const struct candidate *candidate, struct prose *out, struc
 {
 	const struct advice *advice = &candidate->advice;
 	auto_free char *headline = entry_headline(candidate->entry, &candidate->details);
-	auto_free char *verdict = xstrdup(standing_name(candidate->standing));
+	auto_free char *verdict = text_upper(xstrdup(standing_name(candidate->standing)));
 
-	for (char *at = verdict; *at; at++)
-		*at = (char)toupper((unsigned char)*at);
 	prose_field(out, candidate->standing == STANDING_PROVEN ? INK_ALARM : INK_BOLD, verdict,
 		    headline);
 	for (size_t i = 0; i < advice->count && advice->actions[i].chosen; i++)
