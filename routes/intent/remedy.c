@@ -8,14 +8,23 @@
 #include "base/text.h"
 #include "routes/intent/meaning.h"
 
-static void add(struct intent *intent, const char *key, const char *value, const char *why,
+/* An origin is a cause's id, or words already. */
+static char *in_words(const char *origin)
+{
+	const struct entry *cause = entry_find(origin);
+
+	return cause ? xasprintf("the cause \"%s\"", cause->label) : xstrdup(origin);
+}
+
+static void add(struct intent *intent, const char *key, const char *value, const char *origin,
 		struct strlist *notes)
 {
+	auto_free char *why = in_words(origin);
 	struct error err;
 
 	if (!text_equal(intent_origin(intent, key, value), "default"))
 		return;
-	if (intent_set(intent, key, value, why, &err) < 0)
+	if (intent_set(intent, key, value, origin, &err) < 0)
 		strlist_addf(notes, "For %s, %s.", why, err.text);
 	else
 		strlist_addf(notes, "%s = %s, for %s.", key, value, why);
@@ -23,17 +32,17 @@ static void add(struct intent *intent, const char *key, const char *value, const
 
 static void add_cause(struct intent *intent, const struct candidate *cause, struct strlist *notes)
 {
-	auto_free char *wall = xasprintf("the cause \"%s\"", cause->entry->label);
+	auto_free char *why = in_words(cause->entry->id);
 	auto_strlist struct strlist lines = { 0 };
 
 	advice_launch(cause->entry, &cause->details, &lines);
 	if (lines.count == 0)
 		strlist_addf(notes, "No intent lifts %s by itself; a sandbox inherits most walls.",
-			     wall);
+			     why);
 	for (size_t i = 0; i < lines.count; i++) {
 		char *value = lines.items[i], *key = strsep(&value, "=");
 
-		add(intent, key, value ?: "", wall, notes);
+		add(intent, key, value ?: "", cause->entry->id, notes);
 	}
 }
 
