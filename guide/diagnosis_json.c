@@ -10,7 +10,8 @@ static const char *const detail_keys[DETAIL_COUNT] = {
 	[DETAIL_ID] = "id",	      [DETAIL_LIMIT] = "limit",	    [DETAIL_VALUE] = "value",
 	[DETAIL_USE] = "use",	      [DETAIL_WHERE] = "where",	    [DETAIL_WANT] = "want",
 	[DETAIL_DEVICE] = "device",   [DETAIL_ADDRESS] = "address", [DETAIL_PORT] = "port",
-	[DETAIL_PROFILE] = "profile", [DETAIL_PID] = "pid",
+	[DETAIL_PROFILE] = "profile", [DETAIL_PID] = "pid",	    [DETAIL_ARGUMENT] = "argument",
+	[DETAIL_LOST] = "lost",
 };
 
 static const char *const reply_names[] = {

@@ -19,7 +19,8 @@ static const char *const detail_names[DETAIL_COUNT] = {
 	[DETAIL_ID] = "id",	      [DETAIL_LIMIT] = "limit",	    [DETAIL_VALUE] = "value",
 	[DETAIL_USE] = "use",	      [DETAIL_WHERE] = "where",	    [DETAIL_WANT] = "want",
 	[DETAIL_DEVICE] = "device",   [DETAIL_ADDRESS] = "address", [DETAIL_PORT] = "port",
-	[DETAIL_PROFILE] = "profile", [DETAIL_PID] = "pid",
+	[DETAIL_PROFILE] = "profile", [DETAIL_PID] = "pid",	    [DETAIL_ARGUMENT] = "argument",
+	[DETAIL_LOST] = "lost",
 };
 
 static char *lower(char *text)

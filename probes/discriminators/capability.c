@@ -7,17 +7,22 @@
 #include "probes/discriminators/need.h"
 #include "probes/discriminators/refusal.h"
 
-static const char *why_not_held(const struct actor *actor, int cap)
+static void say_why_not_held(const struct actor *actor, int cap, struct verdict *out)
 {
-	if (status_has_cap(&actor->status, CAPS_PERMITTED, cap))
-		return "it is permitted, but was not made effective";
-	if (!status_has_cap(&actor->status, CAPS_BOUNDING, cap))
-		return "it is outside the bounding set, so not even sudo or a setuid program can regain it";
-	if (!actor_maps(actor, &actor->uids, actor->status.uid[ID_EFFECTIVE]))
-		return "the uid is not mapped, so exec cleared the capabilities that the user namespace gave";
-	if (!actor_is_root(actor))
-		return "it is in the bounding set, but a process that is not root gets it only as an ambient or file capability";
-	return "it is in the bounding set, but was dropped from the permitted set";
+	const char *why = "it is in the bounding set, but was dropped from the permitted set";
+
+	if (status_has_cap(&actor->status, CAPS_PERMITTED, cap)) {
+		why = "it is permitted, but was not made effective";
+	} else if (!status_has_cap(&actor->status, CAPS_BOUNDING, cap)) {
+		why = "it is outside the bounding set, so not even sudo or a setuid program can regain it";
+		verdict_detail(out, DETAIL_LOST, "bounding");
+	} else if (!actor_maps(actor, &actor->uids, actor->status.uid[ID_EFFECTIVE])) {
+		why = "the uid is not mapped, so exec cleared the capabilities that the user namespace gave";
+	} else if (!actor_is_root(actor)) {
+		why = "it is in the bounding set, but a process that is not root gets it only as an ambient or file capability";
+		verdict_detail(out, DETAIL_LOST, "uid");
+	}
+	strlist_add(&out->evidence, why);
 }
 
 static void lacks(const struct scene *scene, enum wall wall, int errnum, int cap, const char *what,
@@ -25,7 +30,7 @@ static void lacks(const struct scene *scene, enum wall wall, int errnum, int cap
 {
 	verdict_set(out, wall, errnum, "%s needs %s, which is not in the effective set", what,
 		    capability_name(cap).text);
-	strlist_add(&out->evidence, why_not_held(&scene->actor, cap));
+	say_why_not_held(&scene->actor, cap, out);
 	verdict_detail(out, DETAIL_CAP, "%s", capability_name(cap).text);
 }
 

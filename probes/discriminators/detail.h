@@ -18,8 +18,10 @@ enum detail {
 	DETAIL_DEVICE,	/* "c 10:200" */
 	DETAIL_ADDRESS, /* "192.0.2.2" */
 	DETAIL_PORT,
-	DETAIL_PROFILE, /* an AppArmor profile or SELinux context */
-	DETAIL_PID,	/* the other process */
+	DETAIL_PROFILE,	 /* an AppArmor profile or SELinux context */
+	DETAIL_PID,	 /* the other process */
+	DETAIL_ARGUMENT, /* what a filter objects to: "AF_INET6", or namespaces: "net uts" */
+	DETAIL_LOST,	 /* where a capability went: "bounding", or "uid" if only root gets it */
 	DETAIL_COUNT,
 };
 

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: 0BSD
 /* The syscall plane: a filter's answer, or a call that the kernel does not have. */
 #include <string.h>
+#include <sys/socket.h>
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "base/strbuf.h"
 #include "base/text.h"
 #include "probes/arch.h"
 #include "probes/discriminators/discriminator.h"
-
 #include "probes/shadow.h"
 
 static int own_filter_count(void)
@@ -49,8 +50,8 @@ static bool ask_copies(const struct scene *scene, const struct seccomp_data *cal
 	return actor->status.seccomp_filters == inherited + (int)count;
 }
 
-/* What all the actor's filters, taken together, do with the attempt. */
-static struct shadow_answer ask_filters(const struct scene *scene)
+/* What all the actor's filters, taken together, do with the attempt's call and these arguments. */
+static struct shadow_answer ask_filters(const struct scene *scene, const uint64_t args[6])
 {
 	uint32_t arch = scene->compat ? ARCH_COMPAT : ARCH_NATIVE;
 	struct seccomp_data call = { .nr = arch_call_number(arch, scene->attempt.call),
@@ -61,7 +62,7 @@ static struct shadow_answer ask_filters(const struct scene *scene)
 		return inherited;
 	if (call.nr < 0)
 		return (struct shadow_answer){ .reason = "the call's number is not known" };
-	memcpy(call.args, scene->attempt.args, sizeof(call.args));
+	memcpy(call.args, args, sizeof(call.args));
 	if (!ask_copies(scene, &call, &copies))
 		return (struct shadow_answer){
 			.reason = "it has a filter whose rules cannot be read"
@@ -71,7 +72,7 @@ static struct shadow_answer ask_filters(const struct scene *scene)
 			.reason = "inherited filters cannot be asked about 32-bit calls"
 		};
 	else if (scene->actor.has_our_walls)
-		inherited = shadow_ask(call.nr, scene->attempt.args);
+		inherited = shadow_ask(call.nr, args);
 	/* A kill outranks an errno, and between two errnos the newer filter's counts. */
 	return inherited.verdict == SHADOW_KILLS || copies.verdict == SHADOW_PASSES ? inherited
 										    : copies;
@@ -129,6 +130,52 @@ static void seccomp_any_call(const struct scene *scene, struct verdict *out)
 		verdict_detail(out, DETAIL_CALL, "%s", refused.items[0]);
 }
 
+static void add_family(uint64_t family, struct strbuf *out)
+{
+	static const char *const names[AF_MAX] = {
+		[AF_UNIX] = "AF_UNIX",		 [AF_INET] = "AF_INET",	    [AF_INET6] = "AF_INET6",
+		[AF_NETLINK] = "AF_NETLINK",	 [AF_PACKET] = "AF_PACKET", [AF_CAN] = "AF_CAN",
+		[AF_BLUETOOTH] = "AF_BLUETOOTH", [AF_ALG] = "AF_ALG",	    [AF_VSOCK] = "AF_VSOCK",
+	};
+
+	if (family < AF_MAX && names[family])
+		strbuf_puts(out, names[family]);
+}
+
+/* Those that the filters refuse, if they would pass the call without any. */
+static void add_namespaces(const struct scene *scene, struct strbuf *out)
+{
+	uint64_t asked = scene->attempt.args[0], plain = asked, args[6];
+
+	memcpy(args, scene->attempt.args, sizeof(args));
+	for (enum namespace_kind kind = 0; kind < NAMESPACE_KINDS; kind++)
+		plain &= ~(uint64_t)namespace_kinds[kind].flag;
+	args[0] = plain;
+	if (plain == asked || ask_filters(scene, args).verdict != SHADOW_PASSES)
+		return;
+	for (enum namespace_kind kind = 0; kind < NAMESPACE_KINDS; kind++) {
+		args[0] = plain | (asked & namespace_kinds[kind].flag);
+		if (args[0] != plain && ask_filters(scene, args).verdict != SHADOW_PASSES)
+			strbuf_join(out, " ", namespace_kinds[kind].name);
+	}
+}
+
+/* A rule on an argument is not lifted by allowing the call. A pasted call's arguments are guesses.
+ */
+static void name_argument(const struct scene *scene, struct verdict *out)
+{
+	auto_strbuf struct strbuf argument = { 0 };
+
+	if (scene->reported)
+		return;
+	if (scene_failed(scene, "socket", EAFNOSUPPORT))
+		add_family(scene->attempt.args[0], &argument);
+	else if (text_among(scene->attempt.call, "unshare clone"))
+		add_namespaces(scene, &argument);
+	if (argument.len)
+		verdict_detail(out, DETAIL_ARGUMENT, "%s", argument.data);
+}
+
 static void seccomp_errno(const struct scene *scene, struct verdict *out)
 {
 	const struct attempt *attempt = &scene->attempt;
@@ -139,7 +186,7 @@ static void seccomp_errno(const struct scene *scene, struct verdict *out)
 	if (attempt->signo || attempt->netlink || attempt->short_write || scene->aftermath)
 		return;
 
-	struct shadow_answer answer = ask_filters(scene);
+	struct shadow_answer answer = ask_filters(scene, attempt->args);
 	if (answer.verdict == SHADOW_ERRNO && answer.errnum) {
 		verdict_set(out, WALL_MEASURED, answer.errnum,
 			    "a seccomp filter answers %s with %s before the kernel runs it",
@@ -148,6 +195,7 @@ static void seccomp_errno(const struct scene *scene, struct verdict *out)
 			     "the filters were asked about %s, and the call was never run",
 			     scene->reported ? "the call with typical arguments"
 					     : "this very call and its arguments");
+		name_argument(scene, out);
 	} else if (answer.verdict != SHADOW_UNKNOWN ||
 		   (answer.passes_or_enosys && attempt->errnum != ENOSYS)) {
 		if (has_filter(scene))
@@ -187,7 +235,7 @@ static void seccomp_kill(const struct scene *scene, struct verdict *out)
 		return;
 
 	struct shadow_answer answer =
-		attempt->call[0] ? ask_filters(scene) : (struct shadow_answer){ 0 };
+		attempt->call[0] ? ask_filters(scene, attempt->args) : (struct shadow_answer){ 0 };
 	if (answer.verdict == SHADOW_KILLS)
 		verdict_set(out, WALL_MEASURED, 0, "a seccomp filter answers %s with SIGSYS",
 			    attempt->call);

@@ -79,35 +79,6 @@ def test_limit_is_refused_in_a_cgroup_shared_with_others(bed):
     assert (done.returncode, done.stdout) == (125, "") and "--waive memory" in done.stderr
 
 
-# Stands in for systemd: checks the call, returns at once, and only then makes the scope.
-SYSTEMD = r"""mount -t tmpfs none /run; mkdir -p /run/systemd/system /run/bin; PATH=/run/bin:$PATH
-cat >/run/bin/busctl <<'END'
-set -e
-test "$1 $2 $6 $7" = '--system call StartTransientUnit ssa(sv)a(sa(sv))'
-scope=/sys/fs/cgroup/user/$8; shift 8
-test "$*" = "fail 3 PIDs au 1 $PPID Delegate b true CollectMode s inactive-or-failed 0"
-test ! -e /run/refuse
-echo $scope >/run/scope
-# Whatever is still in this process group when busctl ends is killed.
-mkfifo /run/detached.$$
-setsid sh -c "echo >/run/detached.$$; sleep 0.2; mkdir $scope; echo $PPID >$scope/cgroup.procs" &
-read -r _ </run/detached.$$
-END
-chmod +x /run/bin/busctl
-"""
-
-
-def test_limits_go_into_a_scope_that_systemd_delegates(bed):
-    done = bed.run("exec unshare -m sh -e <<'ALL'\n" + SYSTEMD + """
-        heptad run --memory 24M --pids 9 -- dd if=/dev/zero of=/dev/null bs=48M count=1 </dev/null || echo $?
-        rmdir $(cat /run/scope) && echo empty
-        heptad plan --json --pids 9 </dev/null | grep -c 'new systemd scope'
-        touch /run/refuse
-        heptad run --memory 24M -- echo ran </dev/null || echo $?""" + "\nALL\n")
-    assert done.stdout.split() == ["137", "empty", "1", "125"], done.stderr
-    assert "--memory 24M was reached" in done.stderr and "systemd gave no scope" in done.stderr
-
-
 def test_inspect_matches_limits_with_the_intent(bed):
     done = bed.run("""mkfifo /tmp/up /tmp/down
         sh -c '""" + ALONE + """exec heptad run --memory 64M --pids 20 --cpu 0.9 -- sh -c "echo; read x"

@@ -119,3 +119,9 @@ def test_fix_on_the_host_quotes_an_awkward_name():
     [snippet] = snippets(report(*WHY, script), ["host", "any"], "file-mode")
     assert run("sh", "-c", snippet).returncode == 0
     assert run(script).returncode == 0 and not Path("pwned").exists()
+
+
+def test_adding_a_capability_that_docker_already_gave_is_not_the_first_fix():
+    user = in_container(".process.user = {uid: 65534, gid: 65534} | .process.capabilities |= {bounding}")
+    diagnosis = report(*user, *WHY, "chroot", "/", "true")
+    assert snippets(diagnosis, ["docker"], "cap-missing") == ["setcap cap_sys_chroot+ep PROGRAM"]

@@ -47,6 +47,7 @@ def fill(path):
 # The cause, a flag that raises it, and a command that runs into it.
 WALLS = {
     "mount": ("cap-missing", [], ["mount", "-t", "tmpfs", "none", "/mnt"]),
+    "chroot for a user": ("cap-missing", ["--user", "65534"], ["chroot", "/", "true"]),
     "raw socket": ("cap-missing", [], perl('socket S, 2, 3, 1 or die "$!"')),
     "no execution": ("mount-noexec", ["--tmpfs", "/mnt:noexec"], ["sh", "-c", "cp /bin/true /mnt && /mnt/true"]),
     "device": ("device-absent", [], ["sh", "-c", ": </dev/fuse"]),
