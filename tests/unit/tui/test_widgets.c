@@ -227,6 +227,7 @@ int main(void)
 		cmocka_unit_test(any_bytes_are_decoded_to_the_end),
 		cmocka_unit_test(no_key_has_two_meanings),
 		cmocka_unit_test(a_field_edits_whole_characters),
+		cmocka_unit_test(a_field_joins_continued_lines),
 		cmocka_unit_test(a_command_needs_a_shell_only_for_a_shells_syntax),
 		cmocka_unit_test(quoted_words_are_read_back),
 		cmocka_unit_test(wrapping_fits_and_loses_nothing),
