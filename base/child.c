@@ -21,6 +21,9 @@
 /* A child that SIGKILL has not ended by now is stuck in the kernel, and is left behind. */
 enum { KILL_GRACE_MS = 2000 };
 
+/* In a child, the process that forked it. */
+static pid_t forked_by;
+
 /* With SIGCHLD ignored the kernel would reap for us and the status be lost. A handler that does
  * nothing takes the place of SIG_IGN, and marks it for a CHILD_SUBJECT to put back. */
 static void was_ignored(UNUSED int signo)
@@ -53,30 +56,37 @@ static void reset_signals(bool keep_inherited)
 		sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static void forbid_core(UNUSED pid_t parent)
+static void forbid_core(void)
 {
 	/* A limit of 1 also stops a piped core_pattern, which ignores 0 (fs/coredump.c). */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 });
 }
 
-static void leave_terminal(UNUSED pid_t parent)
+static void leave_terminal(void)
 {
 	setsid();
 }
 
-static void die_with_parent(UNUSED pid_t parent)
+static void die_with_parent(void)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-static void check_parent(pid_t parent)
+static bool is_orphan(void)
 {
+	pid_t parent = getppid();
+
 	/* 0 is a parent outside our PID namespace. */
-	if (getppid() != parent && getppid() != 0)
+	return parent > 0 && parent != forked_by;
+}
+
+static void check_parent(void)
+{
+	if (is_orphan())
 		_exit(125);
 }
 
-static void silence(UNUSED pid_t parent)
+static void silence(void)
 {
 	int null = open("/dev/null", O_RDWR);
 
@@ -90,7 +100,7 @@ static void silence(UNUSED pid_t parent)
 /* What makes a child a throwaway. A filter may kill for any of them, and filters are never taken
  * away, so a step that has killed one child is left out for all later ones. */
 static struct {
-	void (*take)(pid_t parent);
+	void (*take)(void);
 	bool kills;
 } steps[] = {
 	{ .take = forbid_core },  { .take = leave_terminal }, { .take = die_with_parent },
@@ -108,10 +118,11 @@ static pid_t fork_noting(enum child_kind kind, volatile size_t *taking, struct e
 		return error_set(err, errno, "cannot fork");
 	if (pid > 0)
 		return pid;
+	forked_by = parent;
 	reset_signals(kind == CHILD_SUBJECT);
 	for (*taking = 0; kind == CHILD_THROWAWAY && *taking < ARRAY_LEN(steps); ++*taking)
 		if (!steps[*taking].kills)
-			steps[*taking].take(parent);
+			steps[*taking].take();
 	return 0;
 }
 
@@ -122,21 +133,39 @@ pid_t child_fork(enum child_kind kind, struct error *err)
 	return fork_noting(kind, &taking, err);
 }
 
-void child_try_prctl(int option, unsigned long value)
+static bool has_killed(void (*take)(void))
 {
 	for (size_t i = 0; i < ARRAY_LEN(steps); i++)
-		if (steps[i].take == die_with_parent && !steps[i].kills)
-			prctl(option, value, 0, 0, 0);
+		if (steps[i].take == take)
+			return steps[i].kills;
+	return false;
+}
+
+void child_try_prctl(int option, unsigned long value)
+{
+	if (!has_killed(die_with_parent))
+		prctl(option, value, 0, 0, 0);
+}
+
+void child_follow_parent(int signo)
+{
+	child_try_prctl(PR_SET_PDEATHSIG, signo);
+	if (!has_killed(check_parent) && is_orphan())
+		kill(getpid(), signo);
 }
 
 pid_t child_clone(unsigned long flags, struct error *err)
 {
+	pid_t parent = getpid();
+
 	before_fork();
 	pid_t pid = (pid_t)syscall(SYS_clone, flags | SIGCHLD, NULL, NULL, NULL, NULL);
 	if (pid < 0)
 		return error_set(err, errno, "clone");
-	if (pid == 0)
+	if (pid == 0) {
+		forked_by = parent;
 		reset_signals(false);
+	}
 	return pid;
 }
 

@@ -32,7 +32,7 @@ static void start_idle_helper(struct trial *trial)
 	pid_t pid = trial_fork(trial);
 
 	if (pid == 0) {
-		/* Should its parent have died too early for the death signal, it still ends. */
+		/* Should a filter keep it from asking for the death signal, it still ends. */
 		sleep(IDLE_HELPER_S);
 		_exit(0);
 	}

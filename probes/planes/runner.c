@@ -111,7 +111,7 @@ static void stand_by_to_reap(void)
 	child_try_prctl(PR_SET_CHILD_SUBREAPER, 1);
 	pid_t pid = child_fork(CHILD_PLAIN, NULL);
 	if (pid == 0)
-		child_try_prctl(PR_SET_PDEATHSIG, SIGKILL);
+		child_follow_parent(SIGKILL);
 	if (pid <= 0)
 		return;
 	if (child_wait(pid, CHILD_NO_DEADLINE, &end, NULL) < 0)

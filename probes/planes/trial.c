@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -156,7 +155,7 @@ pid_t trial_fork(struct trial *trial)
 	/* It stays in the probe's process group, which the runner kills at the deadline. */
 	trial->helper = child_fork(CHILD_PLAIN, &err);
 	if (trial->helper == 0)
-		child_try_prctl(PR_SET_PDEATHSIG, SIGKILL);
+		child_follow_parent(SIGKILL);
 	if (trial->helper < 0) {
 		trial->out->errnum = err.errnum;
 		trial_conclude(trial, RESULT_UNKNOWN, "needs a second process: %s", err.text);

@@ -4,7 +4,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "base/child.h"
@@ -51,7 +50,7 @@ static _Noreturn void be_child(struct app *app, struct job *job, int channel, in
 {
 	struct error err = { 0 };
 
-	prctl(PR_SET_PDEATHSIG, job->streams == JOB_SILENT ? SIGKILL : SIGTERM);
+	child_follow_parent(job->streams == JOB_SILENT ? SIGKILL : SIGTERM);
 	close_pipes(job);
 	for (struct job *other = app->jobs; other; other = other->next)
 		close_pipes(other);

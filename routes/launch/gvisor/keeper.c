@@ -42,8 +42,10 @@ static _Noreturn void be_runsc(const struct keeper_request *request, const char 
 			setuid(id->host_uid) == 0;
 	}
 	close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
-	if (ready && chdir(bundle) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0)
+	if (ready && chdir(bundle) == 0) {
+		child_follow_parent(SIGKILL);
 		execve(request->runsc, argv.items, (char *[]){ NULL });
+	}
 	_exit(file_write_all(trouble, &errno, sizeof(errno)) < 0);
 }
 
@@ -83,7 +85,7 @@ static void signal_sandbox(const struct keeper_request *request, pid_t sandbox, 
 		kill(sandbox, signo);
 	if (setresuid(own, own, own) < 0)
 		return;
-	prctl(PR_SET_PDEATHSIG, KEEPER_END);
+	child_follow_parent(KEEPER_END);
 }
 
 static int keep(const struct keeper_request *request, const char *bundle, pid_t runsc)

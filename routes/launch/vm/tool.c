@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include "base/child.h"
@@ -83,7 +82,7 @@ static pid_t start(char *const *argv, const char *folder, struct pollfd streams[
 	}
 	pid_t pid = made < 3 ? error_set(err, errno, "socketpair") : child_fork(CHILD_PLAIN, err);
 	if (pid == 0) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		child_follow_parent(SIGKILL);
 		for (int fd = 0; fd < 3; fd++)
 			dup2(theirs[fd], fd);
 		if (!folder || chdir(folder) == 0)

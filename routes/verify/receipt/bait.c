@@ -4,7 +4,6 @@
 
 #include <signal.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 
@@ -31,7 +30,7 @@ static pid_t start_janitor(const char *folder)
 	sigemptyset(&orphaned);
 	sigaddset(&orphaned, SIGHUP);
 	sigprocmask(SIG_BLOCK, &orphaned, NULL);
-	prctl(PR_SET_PDEATHSIG, SIGHUP);
+	child_follow_parent(SIGHUP);
 	sigwait(&orphaned, &signo);
 	_exit(tree_remove(AT_FDCWD, folder) < 0);
 }

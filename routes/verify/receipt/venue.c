@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 
 #include "base/alloc.h"
 #include "base/child.h"
@@ -54,7 +53,7 @@ static int launch_tester(const struct venue_request *request, const int streams[
 static _Noreturn void supervise(const struct venue_request *request, const int streams[static 3],
 				struct venue *venue)
 {
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	child_follow_parent(SIGTERM);
 	close(venue->errands);
 	close(venue->answers);
 	if (request->intent) {
