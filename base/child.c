@@ -147,11 +147,15 @@ void child_try_prctl(int option, unsigned long value)
 		prctl(option, value, 0, 0, 0);
 }
 
-void child_follow_parent(int signo)
+bool child_follow_parent(int signo)
 {
-	child_try_prctl(PR_SET_PDEATHSIG, signo);
-	if (!has_killed(check_parent) && is_orphan())
+	bool set = !has_killed(die_with_parent) && prctl(PR_SET_PDEATHSIG, signo) == 0;
+
+	if (has_killed(check_parent))
+		return false;
+	if (is_orphan())
 		kill(getpid(), signo);
+	return set && getppid() == forked_by;
 }
 
 pid_t child_clone(unsigned long flags, struct error *err)

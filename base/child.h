@@ -45,8 +45,9 @@ void child_kill(pid_t pid);
 int child_call(void (*job)(const void *context, void *result), const void *context, void *result,
 	       size_t size, int timeout_ms, struct child_end *out, struct error *err);
 
-/* In a child: has `signo` sent to it when its parent dies, or at once if that has happened. */
-void child_follow_parent(int signo);
+/* In a child: has `signo` sent to it when its parent dies, or at once if that has happened.
+ * Returns whether the signal was set while the parent was seen to be alive. */
+bool child_follow_parent(int signo);
 
 /* prctl(), for a setting that a child can do without. It is left out once child_call() has seen a
  * filter kill for prctl(). */

@@ -5,7 +5,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 
 #include "base/child.h"
 #include "base/file.h"
@@ -47,12 +46,12 @@ static int write_swap(int dir, const char *file, uint64_t a, uint64_t b)
 
 static int open_swap(const struct swap *swap, const struct identity *id)
 {
-	pid_t parent = getpid(), pid = child_clone(CLONE_NEWUSER, NULL);
+	pid_t pid = child_clone(CLONE_NEWUSER, NULL);
 	char path[32];
 	int userns = -1;
 
 	if (pid == 0) {
-		if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+		if (child_follow_parent(SIGKILL))
 			pause();
 		_exit(0);
 	}

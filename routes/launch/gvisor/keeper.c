@@ -42,10 +42,8 @@ static _Noreturn void be_runsc(const struct keeper_request *request, const char 
 			setuid(id->host_uid) == 0;
 	}
 	close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
-	if (ready && chdir(bundle) == 0) {
-		child_follow_parent(SIGKILL);
+	if (ready && chdir(bundle) == 0 && child_follow_parent(SIGKILL))
 		execve(request->runsc, argv.items, (char *[]){ NULL });
-	}
 	_exit(file_write_all(trouble, &errno, sizeof(errno)) < 0);
 }
 
@@ -131,13 +129,12 @@ static void read_log(const char *bundle, struct keeper_report *report)
 									    : ENOEXEC;
 }
 
-static void serve(const struct keeper_request *request, pid_t supervisor, int report,
-		  struct keeper_report *out)
+static void serve(const struct keeper_request *request, int report, struct keeper_report *out)
 {
 	AUTO(bundle_remove) struct bundle bundle = { 0 };
 
-	if (prctl(PR_SET_PDEATHSIG, KEEPER_END) < 0 || getppid() != supervisor ||
-	    prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || setsid() < 0 ||
+	if (!child_follow_parent(KEEPER_END) || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
+	    setsid() < 0 ||
 	    (request->terminal >= 0 && ioctl(request->terminal, TIOCSCTTY, 0) < 0)) {
 		error_format(&out->err, errno, "cannot start a session for runsc");
 		return;
@@ -164,7 +161,6 @@ static void serve(const struct keeper_request *request, pid_t supervisor, int re
 pid_t runsc_keeper_start(const struct keeper_request *request, int *report, struct error *err)
 {
 	struct keeper_report words = { 0 };
-	pid_t supervisor = getpid();
 	sigset_t all;
 	int ends[2];
 
@@ -174,7 +170,7 @@ pid_t runsc_keeper_start(const struct keeper_request *request, int *report, stru
 	if (pid == 0) {
 		sigfillset(&all);
 		sigprocmask(SIG_SETMASK, &all, NULL);
-		serve(request, supervisor, ends[1], &words);
+		serve(request, ends[1], &words);
 		_exit(file_write_all(ends[1], &words, sizeof(words)) < 0);
 	}
 	fd_close(&ends[1]);

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 #include "base/alloc.h"
 #include "base/child.h"
@@ -70,14 +69,13 @@ static _Noreturn void be_member(struct runner *runner, size_t index, const int e
 static int start_member(struct runner *runner, size_t index, struct error *err)
 {
 	int ends[PIPES] = { -1, -1, -1 }, pair[2], made = 0;
-	pid_t parent = getpid();
 
 	for (; made < PIPES && pipe2(pair, O_CLOEXEC) == 0; made++) {
 		runner->pipes[index * PIPES + made].fd = pair[0];
 		ends[made] = pair[1];
 	}
 	pid_t pid = made < PIPES ? error_set(err, errno, "pipe") : child_fork(CHILD_PLAIN, err);
-	if (pid == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
+	if (pid == 0 && !child_follow_parent(SIGKILL))
 		_exit(1);
 	if (pid == 0)
 		be_member(runner, index, ends);

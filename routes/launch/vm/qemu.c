@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include "base/alloc.h"
@@ -37,7 +36,7 @@ static int64_t boot_seconds(void)
 }
 
 static _Noreturn void be_jailer(const struct machine *machine, const struct machine_fds *fds,
-				int log, pid_t supervisor)
+				int log)
 {
 	int all[] = { fds->monitor, fds->port, fds->kernel, fds->initramfs, fds->incoming };
 	struct launch_request request = { .intent = &machine->jail,
@@ -48,7 +47,7 @@ static _Noreturn void be_jailer(const struct machine *machine, const struct mach
 
 	/* Keys typed at the caller's terminal are for the workload. */
 	setsid();
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != supervisor)
+	if (!child_follow_parent(SIGKILL))
 		_exit(JAILER_FAILED);
 	for (size_t i = 0; i < ARRAY_LEN(all); i++)
 		if (all[i] >= 0)
@@ -81,7 +80,6 @@ static int spawn(const struct machine *machine, struct machine_fds fds, struct q
 		 struct error *err)
 {
 	auto_close int log = -1, monitor = -1, port = -1;
-	pid_t supervisor = getpid();
 
 	if (join(&out->log, &log) < 0 || join(&out->monitor, &monitor) < 0 ||
 	    join(&out->port.fd, &port) < 0)
@@ -90,7 +88,7 @@ static int spawn(const struct machine *machine, struct machine_fds fds, struct q
 	fds.port = port;
 	pid_t jailer = child_fork(CHILD_PLAIN, err);
 	if (jailer == 0)
-		be_jailer(machine, &fds, log, supervisor);
+		be_jailer(machine, &fds, log);
 	out->jailer = MAX(jailer, 0);
 	return jailer < 0 ? -1 : 0;
 }
