@@ -26,8 +26,10 @@ static const struct shadow_call dispensable[] = {
 
 void survey_fatal_calls(void)
 {
-	struct shadow_answer answers[ARRAY_LEN(dispensable)];
+	static struct shadow_answer answers[ARRAY_LEN(dispensable)];
 
+	if (answers->verdict != SHADOW_UNKNOWN)
+		return;
 	shadow_ask_all(dispensable, ARRAY_LEN(dispensable), answers);
 	for (size_t i = 0; i < ARRAY_LEN(dispensable); i++)
 		if (answers[i].verdict == SHADOW_KILLS)

@@ -2,5 +2,5 @@
 /* Which of the calls that heptad can do without would get it killed. */
 #pragma once
 
-/* Asks the inherited filters about those calls, and tells base/spared.h of the fatal ones. */
+/* Asks the inherited filters about those calls, once, and tells base/spared.h of the fatal ones. */
 void survey_fatal_calls(void);
