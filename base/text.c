@@ -65,6 +65,13 @@ char *text_upper(char *text)
 	return text;
 }
 
+char *text_lower(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return text;
+}
+
 void text_copy(char *out, size_t size, const char *text)
 {
 	size_t len = strnlen(text, size - 1);

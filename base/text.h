@@ -16,8 +16,9 @@ bool text_among(const char *word, const char *words);
 bool text_path_within(const char *path, const char *folder);
 /* Cuts trailing white space in place, and returns the first character that is not white space. */
 char *text_trim(char *text);
-/* Changes `text` in place, and returns it. */
+/* Both change `text` in place, and return it. */
 char *text_upper(char *text);
+char *text_lower(char *text);
 /* Copies as much as fits, always with a NUL. */
 void text_copy(char *out, size_t size, const char *text);
 /* Reads all of `text` as a decimal number, with no sign. */

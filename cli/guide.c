@@ -18,10 +18,7 @@ static void print_fix(const struct manual_fix *fix, bool first)
 {
 	auto_strlist struct strlist lines = { 0 };
 	auto_free char *when = fix->when ? xasprintf("if the %s", fix->when) : NULL;
-	const char *heading = text_equal(fix->label, "cost")	 ? "COST"
-			      : text_equal(fix->label, "avoid")	 ? "AVOID"
-			      : text_equal(fix->label, "verify") ? "VERIFY"
-								 : NULL;
+	auto_free char *heading = fix->remark ? text_upper(xstrdup(fix->remark)) : NULL;
 
 	if (!heading)
 		print_field(stdout, INK_BOLD, INDENT, first ? "DO" : "", "%s%s%s: %s", fix->label,

@@ -60,6 +60,12 @@ static char *describe_conditions(const char *conditions)
 	return out.len ? strbuf_take(&out) : NULL;
 }
 
+static char *remark_heading(const char *key)
+{
+	return text_among(key, REMARKS) ? xasprintf("%c%s", toupper((unsigned char)*key), key + 1)
+					: NULL;
+}
+
 static void add_fix(const struct fix *fix, struct manual_fixes *out)
 {
 	auto_strlist struct strlist runtimes = { 0 };
@@ -67,6 +73,7 @@ static void add_fix(const struct fix *fix, struct manual_fixes *out)
 	strlist_split(&runtimes, text_equal(fix->key, "any") ? "anywhere" : fix->key, " ");
 	*ARRAY_PUSH(out->items, out->count) = (struct manual_fix){
 		.label = strlist_join(&runtimes, ", "),
+		.remark = remark_heading(fix->key),
 		.when = is_special(fix) ? describe_conditions(fix->when) : NULL,
 		.text = template_prose(fix->text, NULL),
 		.snippet = template_snippet(fix, NULL),
@@ -119,6 +126,7 @@ void manual_fixes_free(struct manual_fixes *fixes)
 {
 	for (size_t i = 0; i < fixes->count; i++) {
 		free(fixes->items[i].label);
+		free(fixes->items[i].remark);
 		free(fixes->items[i].when);
 		free(fixes->items[i].text);
 		free(fixes->items[i].snippet);
@@ -190,9 +198,8 @@ static void add_fix_markdown(struct strbuf *out, const struct manual_fix *fix)
 {
 	auto_strlist struct strlist lines = { 0 };
 
-	if (text_among(fix->label, REMARKS))
-		strbuf_printf(out, "- **%c%s**", toupper((unsigned char)*fix->label),
-			      fix->label + 1);
+	if (fix->remark)
+		strbuf_printf(out, "- **%s**", fix->remark);
 	else
 		strbuf_printf(out, "- *%s*", fix->label);
 	if (fix->when) {

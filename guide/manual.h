@@ -8,6 +8,7 @@
 /* One fix of an entry, in general terms. */
 struct manual_fix {
 	char *label;   /* "docker, podman", "anywhere", "cost", "avoid" or "verify" */
+	char *remark;  /* "Cost", "Avoid" or "Verify"; NULL for an action */
 	char *when;    /* "limit is RLIMIT_AS or RLIMIT_DATA"; NULL if it always applies */
 	char *text;    /* may be "" */
 	char *snippet; /* with stand-ins such as PATH; or NULL */

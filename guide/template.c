@@ -23,13 +23,6 @@ static const char *const detail_names[DETAIL_COUNT] = {
 	[DETAIL_LOST] = "lost",
 };
 
-static char *lower(char *text)
-{
-	for (char *at = text; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return text;
-}
-
 /* CAP_SYS_ADMIN gives SYS_ADMIN, and RLIMIT_NOFILE gives NOFILE. */
 static char *form_bare(const char *value)
 {
@@ -40,12 +33,12 @@ static char *form_bare(const char *value)
 
 static char *form_lower(const char *value)
 {
-	return lower(xstrdup(value));
+	return text_lower(xstrdup(value));
 }
 
 static char *form_short(const char *value)
 {
-	return lower(form_bare(value));
+	return text_lower(form_bare(value));
 }
 
 static char *form_dir(const char *value)

@@ -2,7 +2,6 @@
 /* Finds the cause behind an obstacle. */
 #include "routes/causes.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -93,8 +92,7 @@ static const struct finding *filter_finding(const struct probe_report *facts, co
 				       flag ? "." : "", flag ? flag + strlen("(CLONE_") : "");
 
 	id[strcspn(id, ")")] = '\0';
-	for (char *c = id; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
+	text_lower(id);
 	return probe_report_find(facts, id);
 }
 

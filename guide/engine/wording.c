@@ -10,6 +10,10 @@
 #include "base/strlist.h"
 #include "base/text.h"
 
+/* The two bytes past ASCII are the last of an opening quotation mark in UTF-8, and the first of a
+ * closing one. */
+static const char before_word[] = " \t\n/'\"`=:([\x98", after_word[] = " \t\n/'\":,.)]\xe2";
+
 static bool find_phrase(const char *text, const char *phrases, bool inside_words)
 {
 	auto_strlist struct strlist list = { 0 };
@@ -32,15 +36,13 @@ bool wording_mentions(const char *text, const char *phrases)
 	return find_phrase(text, phrases, false);
 }
 
-/* The first place from `from` on where `name` stands whole. The two bytes past ASCII are the last
- * of an opening quotation mark in UTF-8, and the first of a closing one. */
+/* The first place from `from` on where `name` stands whole. */
 static const char *find_word(const char *text, const char *from, const char *name)
 {
 	for (const char *at = from; name && *name && (at = strstr(at, name)); at++) {
 		const char *after = at + strlen(name);
 
-		if ((at == text || strchr(" \t\n/'\"`=:([\x98", at[-1])) &&
-		    strchr(" \t\n/'\":,.)]\xe2", *after) &&
+		if ((at == text || strchr(before_word, at[-1])) && strchr(after_word, *after) &&
 		    !(*after == '.' && isalnum((unsigned char)after[1])))
 			return at;
 	}
@@ -60,7 +62,7 @@ static char *folder_before(const char *text, const char *name)
 	while (end > text && end[-1] == '/')
 		end--;
 	for (start = end; end < name && start > text; start--)
-		if (strchr(" \t\n/'\"`=:([\x98", start[-1]))
+		if (strchr(before_word, start[-1]))
 			break;
 	return xstrndup(start, start + strspn(start, ".~") >= end ? 0 : end - start);
 }

@@ -2,7 +2,6 @@
 /* Failures that the user asks for. */
 #include "probes/trace/fault.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -34,8 +33,7 @@ static int parse_call(char *name, struct fault *out, struct error *err)
 	auto_strlist struct strlist known = { 0 };
 	char one[32];
 
-	for (char *at = name; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
+	text_lower(name);
 	for (size_t i = 0; i < ARRAY_LEN(families); i++) {
 		if (text_starts(families[i], name) && families[i][strlen(name)] == ' ' &&
 		    !strchr(name, ' ')) {

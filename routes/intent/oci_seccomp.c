@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: 0BSD
 /* Compiles an OCI seccomp profile as runc and crun do, so that it can be run beside the real one.
  */
-#include <ctype.h>
 #include <seccomp.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -158,8 +157,7 @@ int import_oci_seccomp(const json_t *profile, struct intended *out, struct error
 	json_array_foreach(json_object_get(profile, "architectures"), i, entry) {
 		auto_free char *name = xstrdup(json_string_value(entry));
 
-		for (char *letter = name; *letter; letter++)
-			*letter = tolower((unsigned char)*letter);
+		text_lower(name);
 		if (text_starts(name, "scmp_arch_") &&
 		    seccomp_arch_resolve_name(name + 10) == ARCH_COMPAT)
 			seccomp_arch_add(filter, ARCH_COMPAT);

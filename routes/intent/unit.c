@@ -3,7 +3,6 @@
  * units continue lines with a backslash, and a semicolon in a value is no comment. */
 #include "routes/intent/unit.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -60,8 +59,7 @@ static int set_switch(struct unit *unit, int which, const char *value, struct er
 	};
 	auto_free char *lower = xstrdup(value);
 
-	for (char *letter = lower; *letter; letter++)
-		*letter = tolower((unsigned char)*letter);
+	text_lower(lower);
 	unit->switches[which] = !*lower					  ? NULL
 				: text_among(lower, "1 yes y true t on")  ? "yes"
 				: text_among(lower, "0 no n false f off") ? "no"

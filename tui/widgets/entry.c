@@ -3,7 +3,6 @@
 #include "tui/widgets/entry.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "guide/manual.h"
 #include "tui/widgets/pager.h"
 
@@ -17,10 +16,7 @@ void entry_describe(const struct entry *entry, struct prose *out)
 static void describe_fix(const struct manual_fix *fix, bool first, struct prose *out)
 {
 	auto_free char *when = fix->when ? xasprintf("If the %s: ", fix->when) : NULL;
-	const char *caveat = text_equal(fix->label, "cost")	? "Cost"
-			     : text_equal(fix->label, "avoid")	? "Avoid"
-			     : text_equal(fix->label, "verify") ? "Verify"
-								: NULL;
+	const char *caveat = fix->remark;
 
 	if (!caveat)
 		prose_fieldf(out, INK_BOLD, first ? "Fixes" : "", "(%s) %s%s", fix->label,
