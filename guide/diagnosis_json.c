@@ -5,13 +5,25 @@
 #include "guide/diagnosis.h"
 
 static const char *const detail_keys[DETAIL_COUNT] = {
-	[DETAIL_CALL] = "call",	      [DETAIL_CAP] = "capability",  [DETAIL_PATH] = "path",
-	[DETAIL_MOUNT] = "mount",     [DETAIL_FSTYPE] = "fstype",   [DETAIL_ACCESS] = "access",
-	[DETAIL_ID] = "id",	      [DETAIL_LIMIT] = "limit",	    [DETAIL_VALUE] = "value",
-	[DETAIL_USE] = "use",	      [DETAIL_WHERE] = "where",	    [DETAIL_WANT] = "want",
-	[DETAIL_DEVICE] = "device",   [DETAIL_ADDRESS] = "address", [DETAIL_PORT] = "port",
-	[DETAIL_PROFILE] = "profile", [DETAIL_PID] = "pid",	    [DETAIL_ARGUMENT] = "argument",
-	[DETAIL_LOST] = "lost",
+	[DETAIL_CALL] = "call",
+	[DETAIL_CAP] = "capability",
+	[DETAIL_PATH] = "path",
+	[DETAIL_MOUNT] = "mount",
+	[DETAIL_FSTYPE] = "fstype",
+	[DETAIL_ACCESS] = "access",
+	[DETAIL_ID] = "id",
+	[DETAIL_LIMIT] = "limit",
+	[DETAIL_VALUE] = "value",
+	[DETAIL_USE] = "use",
+	[DETAIL_WHERE] = "where",
+	[DETAIL_WANT] = "want",
+	[DETAIL_DEVICE] = "device",
+	[DETAIL_ADDRESS] = "address",
+	[DETAIL_PORT] = "port",
+	[DETAIL_PROFILE] = "profile",
+	[DETAIL_PID] = "pid",
+	[DETAIL_ARGUMENT] = "argument",
+	[DETAIL_OBSTACLE] = "obstacle",
 };
 
 static const char *const reply_names[] = {

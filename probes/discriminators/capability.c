@@ -15,12 +15,12 @@ static void say_why_not_held(const struct actor *actor, int cap, struct verdict 
 		why = "it is permitted, but was not made effective";
 	} else if (!status_has_cap(&actor->status, CAPS_BOUNDING, cap)) {
 		why = "it is outside the bounding set, so not even sudo or a setuid program can regain it";
-		verdict_detail(out, DETAIL_LOST, "bounding");
+		verdict_detail(out, DETAIL_OBSTACLE, "bounding-set");
 	} else if (!actor_maps(actor, &actor->uids, actor->status.uid[ID_EFFECTIVE])) {
 		why = "the uid is not mapped, so exec cleared the capabilities that the user namespace gave";
 	} else if (!actor_is_root(actor)) {
 		why = "it is in the bounding set, but a process that is not root gets it only as an ambient or file capability";
-		verdict_detail(out, DETAIL_LOST, "uid");
+		verdict_detail(out, DETAIL_OBSTACLE, "uid");
 	}
 	strlist_add(&out->evidence, why);
 }

@@ -21,7 +21,7 @@ enum detail {
 	DETAIL_PROFILE,	 /* an AppArmor profile or SELinux context */
 	DETAIL_PID,	 /* the other process */
 	DETAIL_ARGUMENT, /* what a filter objects to: "AF_INET6", or namespaces: "net uts" */
-	DETAIL_LOST,	 /* where a capability went: "bounding", or "uid" if only root gets it */
+	DETAIL_OBSTACLE, /* what withholds a capability: "bounding-set" or "uid" */
 	DETAIL_COUNT,
 };
 
