@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from fixing import BIND_LOW_PORT, OPEN_80_FILES, fill, first_fixes, perl
 from guest.systemd import USER, boot_systemd, write
 from support import need
 
@@ -72,11 +73,6 @@ def test_inspect_compares_a_service_with_its_unit(systemd, lifted, areas):
     assert {row["area"] for row in process["rows"] if row["verdict"] != "match"} == areas, process["rows"]
 
 
-def perl(code):
-    return ["perl", "-e", code]
-
-
-BIND = 'socket S, 2, 1, 0; bind S, pack "Snx12", 2, {} or die "bind: $!"'
 # The cause, the settings that raise it, and a command that runs into it.
 WALLS = {
     "capability for a user": ("cap-missing", "User=daemon", ["chroot", "/", "true"]),
@@ -92,13 +88,12 @@ WALLS = {
     "no execution": ("mount-noexec", "NoExecPaths=/run", ["/run/a folder/true"]),
     "private devices": ("device-absent", "PrivateDevices=yes", ["sh", "-c", ": </dev/kmsg"]),
     "device policy": ("device-cgroup", "DevicePolicy=closed", ["sh", "-c", ": </dev/kmsg"]),
-    "low port": ("port-privileged", "User=daemon", perl(BIND.format(80))),
-    "open files": ("rlimit", "LimitNOFILE=64", perl('open $f[$_], "/dev/null" or die "$!" for 1..80')),
+    "low port": ("port-privileged", "User=daemon", BIND_LOW_PORT),
+    "open files": ("rlimit", "LimitNOFILE=64", OPEN_80_FILES),
     "tasks": ("cgroup-pids", "TasksMax=12", ["sh", "-c", "for i in $(seq 14); do sleep 60 & done"]),
     "memory": ("cgroup-memory", "MemoryMax=40M\nOOMPolicy=continue",
                ["dd", "if=/dev/zero", "of=/dev/null", "bs=48M", "count=1"]),
-    "small tmpfs": ("disk-full", "TemporaryFileSystem=/opt:size=64k",
-                    ["dd", "if=/dev/zero", "of=/opt/file", "bs=4k", "count=24"]),
+    "small tmpfs": ("disk-full", "TemporaryFileSystem=/opt:size=64k", fill("/opt/file")),
     "private users": ("id-unmapped", "PrivateUsers=yes", ["chown", "7", "/run/a folder/true"]),
 }
 
@@ -121,11 +116,7 @@ def props(systemd):
 def test_the_first_fix_for_a_unit_works(systemd, props, tools, wall):
     expected, settings, command = WALLS[wall]
     done = run_as_service(systemd, settings, [tools / "heptad", "why", "--json", "--", *command])
-    causes = [cause for cause in json.loads(done.stdout or pytest.fail(done.stderr))["causes"]
-              if cause["certainty"] != "possible"]
-    assert expected in [cause["id"] for cause in causes], done.stdout
-    fixes = [cause["actions"][0] for cause in causes]
-    assert all(fix["runtime"] == "systemd" and fix["snippet"] for fix in fixes), fixes
+    fixes = first_fixes(json.loads(done.stdout or pytest.fail(done.stderr)), "systemd", expected)
     kept = "" if "in place of" in fixes[0]["text"] else settings
     done = run_as_service(systemd, "\n".join([kept, *(fix["snippet"] for fix in fixes)]), command)
     assert done.returncode == 0, (fixes, done.stderr)

@@ -6,20 +6,19 @@ from pathlib import Path
 
 import pytest
 
+from fixing import fill, walls
 from support import in_container, need, needs_root, report, run
 
 WHY = ["heptad", "why", "--json", "--"]
-WRITE_96K = ["dd", "if=/dev/zero", "of=/mnt/file", "bs=4k", "count=24"]
+WRITE_96K = fill("/mnt/file")
 AWKWARD = "a b'\"$(touch pwned);*"
 
 
 def snippets(diagnosis, runtime, expected):
     """The first snippet for the runtime from each cause: every wall must go."""
-    causes = [cause for cause in diagnosis["causes"] if cause["certainty"] != "possible"]
-    assert expected in [cause["id"] for cause in causes], diagnosis["causes"]
     return [next(action["snippet"] for action in cause["actions"]
                  if action["runtime"] in runtime and action["snippet"])
-            for cause in causes]
+            for cause in walls(diagnosis, expected)]
 
 
 def python(code):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fixing import BIND_LOW_PORT, OPEN_80_FILES, fill, first_fixes, perl
 from support import need, needs_root, report, run
 
 pytestmark = needs_root
@@ -28,20 +29,8 @@ def podman(*flags):
 
 def diagnose(flags, command, expected):
     """The fix that heptad puts first, for each wall that must go."""
-    causes = report(*podman(*flags), "heptad", "why", "--json", "--", *command)["causes"]
-    causes = [cause for cause in causes if cause["certainty"] != "possible"]
-    assert expected in [cause["id"] for cause in causes], causes
-    fixes = [cause["actions"][0] for cause in causes]
-    assert all(fix["runtime"] == "podman" and fix["snippet"] for fix in fixes), fixes
-    return [fix["snippet"] for fix in fixes]
-
-
-def perl(code):
-    return ["perl", "-e", code]
-
-
-def fill(path):
-    return ["dd", "if=/dev/zero", f"of={path}", "bs=4k", "count=24"]
+    diagnosis = report(*podman(*flags), "heptad", "why", "--json", "--", *command)
+    return [fix["snippet"] for fix in first_fixes(diagnosis, "podman", expected)]
 
 
 # The cause, a flag that raises it, and a command that runs into it.
@@ -51,9 +40,8 @@ WALLS = {
     "raw socket": ("cap-missing", [], perl('socket S, 2, 3, 1 or die "$!"')),
     "no execution": ("mount-noexec", ["--tmpfs", "/mnt:noexec"], ["sh", "-c", "cp /bin/true /mnt && /mnt/true"]),
     "device": ("device-absent", [], ["sh", "-c", ": </dev/fuse"]),
-    "low port": ("port-privileged", ["--user", "65534"],
-                 perl('socket S, 2, 1, 0; bind S, pack "Snx12", 2, 80 or die "bind: $!"')),
-    "open files": ("rlimit", ["--ulimit", "nofile=64"], perl('open $f[$_], "/dev/null" or die "$!" for 1..80')),
+    "low port": ("port-privileged", ["--user", "65534"], BIND_LOW_PORT),
+    "open files": ("rlimit", ["--ulimit", "nofile=64"], OPEN_80_FILES),
     "shared memory": ("disk-full", ["--shm-size", "64k"], fill("/dev/shm/file")),
     "small tmpfs": ("disk-full", ["--tmpfs", "/mnt:size=64k"], fill("/mnt/file")),
     "tunable": ("sysctl-limit", ["--sysctl", "kernel.shmmax=4096"], ["ipcmk", "--shmem", "65536"]),
